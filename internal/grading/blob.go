@@ -1,0 +1,85 @@
+package grading
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Blob names stored bytes by their content.
+type Blob struct {
+	Hash string `json:"sha256"`
+	Size int64  `json:"size"`
+	// Shared blobs are stored once for all batches; the others go with their batch.
+	Shared bool `json:"shared,omitempty"`
+}
+
+// BlobOf names data.
+func BlobOf(data []byte) Blob {
+	sum := sha256.Sum256(data)
+	return Blob{Hash: hex.EncodeToString(sum[:]), Size: int64(len(data))}
+}
+
+// Blobs gives the content of one batch's blobs.
+type Blobs interface {
+	// Open reads a blob. Content that does not match its hash gives an error before its end.
+	Open(ctx context.Context, blob Blob) (io.Reader, error)
+}
+
+// ReadBlob reads a whole blob into memory.
+func ReadBlob(ctx context.Context, blobs Blobs, blob Blob) ([]byte, error) {
+	return ReadBlobInto(ctx, blobs, blob, nil)
+}
+
+// ReadBlobInto is ReadBlob, reusing buf where it is large enough.
+func ReadBlobInto(ctx context.Context, blobs Blobs, blob Blob, buf []byte) ([]byte, error) {
+	r, err := blobs.Open(ctx, blob)
+	if err != nil {
+		return nil, err
+	}
+	if int64(cap(buf)) < blob.Size {
+		buf = make([]byte, blob.Size)
+	}
+	buf = buf[:blob.Size]
+	if _, err := io.ReadFull(r, buf); err != nil {
+		return nil, fmt.Errorf("read blob %.12s: %w", blob.Hash, err)
+	}
+	return buf, nil
+}
+
+// JoinBlobs reads blobs one after another.
+func JoinBlobs(ctx context.Context, blobs Blobs, list []Blob) io.Reader {
+	return Join(len(list), func(i int) (io.Reader, error) { return blobs.Open(ctx, list[i]) })
+}
+
+// Join reads a number of parts one after another, opening each only when it is reached.
+func Join(parts int, open func(part int) (io.Reader, error)) io.Reader {
+	return &joined{open: open, parts: parts}
+}
+
+type joined struct {
+	open        func(int) (io.Reader, error)
+	next, parts int
+	current     io.Reader
+}
+
+func (j *joined) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		if j.current == nil {
+			if j.next == j.parts {
+				return 0, io.EOF
+			}
+			if j.current, err = j.open(j.next); err != nil {
+				return 0, err
+			}
+			j.next++
+		}
+		if n, err = j.current.Read(p); errors.Is(err, io.EOF) {
+			j.current, err = nil, nil
+		}
+	}
+	return n, err
+}

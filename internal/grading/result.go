@@ -1,0 +1,136 @@
+package grading
+
+import (
+	"errors"
+	"iter"
+	"strings"
+)
+
+// Result is one task's outcome, as stored in the public results stream.
+// docs/results.md describes its JSON.
+type Result struct {
+	Version int    `json:"version"`
+	Batch   string `json:"batch"`
+	BatchID string `json:"batch_id"`
+	Task    int    `json:"task"`
+	Worker  string `json:"worker,omitempty"`
+	// Overflow, when set, holds the whole result, which did not fit one message.
+	Overflow *Blob  `json:"overflow,omitempty"`
+	Spans    []Span `json:"spans,omitempty"`
+	// OutputLines counts, for each solved case, its lines in Output.
+	OutputLines []int  `json:"output_lines,omitempty"`
+	Output      string `json:"output,omitempty"`
+}
+
+// Span is a run of cases of one submission on one dataset. They share its verdict
+// and message, except for those listed in Details. A span of no cases is one
+// record about the submission as a whole.
+type Span struct {
+	Problem    string   `json:"problem"`
+	Submission string   `json:"submission,omitempty"`
+	Dataset    string   `json:"dataset,omitempty"`
+	FirstCase  int      `json:"first_case,omitempty"`
+	Cases      int      `json:"cases,omitempty"`
+	Verdict    Verdict  `json:"verdict"`
+	Message    string   `json:"message,omitempty"`
+	Details    []Detail `json:"details,omitempty"`
+}
+
+// Detail is what is known of one case beyond its span.
+type Detail struct {
+	Case     int     `json:"case,omitempty"`
+	Verdict  Verdict `json:"verdict"`
+	Input    string  `json:"input,omitempty"`
+	Expected *string `json:"expected,omitempty"`
+	Got      *string `json:"got,omitempty"`
+	Message  string  `json:"message,omitempty"`
+}
+
+// Record is one case's outcome, as `--format jsonl` prints it.
+type Record struct {
+	Batch      string `json:"batch"`
+	Problem    string `json:"problem"`
+	Submission string `json:"submission,omitempty"`
+	Dataset    string `json:"dataset,omitempty"`
+	Detail
+	Output string `json:"output,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// Each yields the detail of every case of the span, listed or not.
+func (s *Span) Each() iter.Seq[Detail] {
+	return func(yield func(Detail) bool) {
+		listed := s.Details
+		for i := range max(s.Cases, 1) {
+			detail := Detail{Case: s.FirstCase + i, Verdict: s.Verdict, Message: s.Message}
+			if len(listed) > 0 && listed[0].Case == detail.Case {
+				detail, listed = listed[0], listed[1:]
+			}
+			if !yield(detail) {
+				return
+			}
+		}
+	}
+}
+
+// Count adds the span's records to counts, by verdict.
+func (s *Span) Count(counts map[Verdict]int) {
+	if rest := max(s.Cases, 1) - len(s.Details); rest > 0 {
+		counts[s.Verdict] += rest
+	}
+	for i := range s.Details {
+		counts[s.Details[i].Verdict]++
+	}
+}
+
+// Records yields the result's records in order.
+func (r *Result) Records() iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		output, lines := r.Output, r.OutputLines
+		for i := range r.Spans {
+			span := &r.Spans[i]
+			record := Record{Batch: r.Batch, Problem: span.Problem, Submission: span.Submission, Dataset: span.Dataset}
+			for record.Detail = range span.Each() {
+				if len(lines) > 0 {
+					record.Output, output = cutLines(output, lines[0])
+					lines = lines[1:]
+				}
+				if !yield(record) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func cutLines(text string, lines int) (head, rest string) {
+	rest = text
+	for ; lines > 0 && rest != ""; lines-- {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	return text[:len(text)-len(rest)], rest
+}
+
+// maxSpanCases keeps a damaged count from becoming endless output.
+const maxSpanCases = 1 << 28
+
+// Check reports whether the result is one that a worker could have written.
+func (r *Result) Check() error {
+	if len(r.Spans) == 0 {
+		return errors.New("it holds no verdict")
+	}
+	for i := range r.Spans {
+		span := &r.Spans[i]
+		if span.Verdict == "" || span.Cases < 0 || span.Cases > maxSpanCases {
+			return errors.New("a span has no verdict or an impossible number of cases")
+		}
+		next := span.FirstCase
+		for _, detail := range span.Details {
+			if detail.Verdict == "" || detail.Case < next || detail.Case >= span.FirstCase+span.Cases {
+				return errors.New("a detail has no verdict, is out of order or lies outside its span")
+			}
+			next = detail.Case + 1
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package grading
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// ExcerptSize is how much of a case's input or output a verdict keeps.
+// The largest built-in case fits whole.
+const ExcerptSize = 2048
+
+// Excerpt turns the start of untrusted bytes into valid UTF-8 for a verdict.
+// Bytes that are not UTF-8 are written as \xNN, and a cut is marked with an ellipsis.
+func Excerpt(data []byte, limit int) string {
+	if len(data) <= limit && utf8.Valid(data) {
+		return string(data)
+	}
+	var text strings.Builder
+	for len(data) > 0 {
+		if text.Len() >= limit {
+			text.WriteString("…")
+			break
+		}
+		r, size := utf8.DecodeRune(data)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02x`, data[0])
+		} else {
+			text.Write(data[:size])
+		}
+		data = data[size:]
+	}
+	return text.String()
+}
+
+// Plural writes a count with its noun: "1 case", "2 cases".
+func Plural(count int, noun string) string {
+	switch {
+	case count == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "ch"):
+		return fmt.Sprintf("%d %ses", count, noun)
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

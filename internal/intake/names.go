@@ -1,0 +1,62 @@
+package intake
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"gradestream/internal/grading"
+)
+
+const maxNameSize = 1024
+
+// cleanName makes a name valid UTF-8, with accents composed as everyone but macOS writes them.
+func cleanName(name string) string {
+	return norm.NFC.String(grading.Excerpt([]byte(name), maxNameSize))
+}
+
+// shortestNames names each path by its last element, with as many folders in
+// front as tell it from its twins. Equal paths are numbered.
+func shortestNames(paths []string) []string {
+	elements := make([][]string, len(paths))
+	// distinct counts, for each ending, the different paths that have it.
+	distinct, seen := map[string]int{}, map[string]bool{}
+	for i, name := range paths {
+		name = cleanName(filepath.ToSlash(filepath.Clean(name)))
+		elements[i] = strings.Split(name, "/")
+		if !seen[name] {
+			seen[name] = true
+			for from := range elements[i] {
+				distinct[strings.Join(elements[i][from:], "/")]++
+			}
+		}
+	}
+	names := make([]string, len(paths))
+	for i := range paths {
+		for from := len(elements[i]) - 1; from >= 0; from-- {
+			if names[i] = strings.Join(elements[i][from:], "/"); distinct[names[i]] == 1 {
+				break
+			}
+		}
+	}
+	return numberTwins(names)
+}
+
+func numberTwins(names []string) []string {
+	taken, copies := map[string]bool{}, map[string]int{}
+	for _, name := range names {
+		taken[name] = true
+	}
+	for i, name := range names {
+		if copies[name]++; copies[name] == 1 {
+			continue
+		}
+		for number := copies[name]; taken[names[i]]; number++ {
+			names[i] = fmt.Sprintf("%s (%d)", name, number)
+		}
+		taken[names[i]] = true
+	}
+	return names
+}

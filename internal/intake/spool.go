@@ -1,0 +1,92 @@
+package intake
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"gradestream/internal/grading"
+)
+
+// ErrSpool marks a failure of the temporary file, which is no fault of the input.
+var ErrSpool = errors.New("cannot keep the input in a temporary file (set TMPDIR to a folder with room)")
+
+// Spool keeps checked input on disk until it is published, so that memory stays
+// bounded and a file that changes meanwhile cannot differ from its hash.
+// Adding is for one goroutine; once that is done, any number may read.
+type Spool struct {
+	file    *os.File
+	size    int64
+	offsets map[string]int64
+	buf     []byte
+}
+
+// NewSpool creates an empty spool in the temporary folder.
+func NewSpool() (*Spool, error) {
+	file, err := os.CreateTemp("", "gradestream-spool-")
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSpool, err)
+	}
+	// Unlinked at once where the system allows, so that not even a kill leaves it behind.
+	_ = os.Remove(file.Name())
+	return &Spool{file: file, offsets: map[string]int64{}, buf: make([]byte, 128<<10)}, nil
+}
+
+// Add keeps data.
+func (s *Spool) Add(data []byte) (grading.Blob, error) {
+	blob := grading.BlobOf(data)
+	if _, err := s.file.WriteAt(data, s.size); err != nil {
+		return blob, fmt.Errorf("%w: %w", ErrSpool, err)
+	}
+	s.keep(blob)
+	return blob, nil
+}
+
+// AddFrom keeps all that r gives.
+func (s *Spool) AddFrom(r io.Reader) (grading.Blob, error) {
+	hash := sha256.New()
+	var size int64
+	for {
+		n, err := r.Read(s.buf)
+		hash.Write(s.buf[:n])
+		if _, err := s.file.WriteAt(s.buf[:n], s.size+size); err != nil {
+			return grading.Blob{}, fmt.Errorf("%w: %w", ErrSpool, err)
+		}
+		size += int64(n)
+		if errors.Is(err, io.EOF) {
+			blob := grading.Blob{Hash: hex.EncodeToString(hash.Sum(nil)), Size: size}
+			s.keep(blob)
+			return blob, nil
+		}
+		if err != nil {
+			return grading.Blob{}, err
+		}
+	}
+}
+
+// keep leaves a second copy where the next addition overwrites it.
+func (s *Spool) keep(blob grading.Blob) {
+	if _, known := s.offsets[blob.Hash]; !known {
+		s.offsets[blob.Hash] = s.size
+		s.size += blob.Size
+	}
+}
+
+// Open reads a blob that was added.
+func (s *Spool) Open(_ context.Context, blob grading.Blob) (io.Reader, error) {
+	offset, known := s.offsets[blob.Hash]
+	if !known && blob.Size > 0 {
+		return nil, fmt.Errorf("blob %.12s is not in the spool", blob.Hash)
+	}
+	return io.NewSectionReader(s.file, offset, blob.Size), nil
+}
+
+// Close frees the spool's disk space.
+func (s *Spool) Close() {
+	_ = s.file.Close()
+	_ = os.Remove(s.file.Name())
+}

@@ -1,0 +1,74 @@
+// Package intake turns files, as people save and hand them in, into clean text and submissions.
+package intake
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	utf8BOM = "\xef\xbb\xbf"
+	ctrlZ   = 0x1a
+)
+
+// Text reads a text file as UTF-8 with LF line ends. It takes UTF-8 or UTF-16
+// with a BOM, CRLF or CR, and drops a final Ctrl-Z. Other bytes pass unchanged.
+func Text(r io.Reader) io.Reader {
+	source := bufio.NewReader(r)
+	head, err := source.Peek(len(utf8BOM))
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return &lineEnds{err: err}
+	case string(head) == utf8BOM:
+		_, _ = source.Discard(len(head)) // Peek has buffered them.
+	case isUTF16(head):
+		source = bufio.NewReader(unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(source))
+	}
+	return &lineEnds{source: source}
+}
+
+func isUTF16(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+}
+
+type lineEnds struct {
+	source  *bufio.Reader
+	afterCR bool
+	err     error
+}
+
+func (l *lineEnds) Read(p []byte) (n int, err error) {
+	for n == 0 && l.err == nil && len(p) > 0 {
+		n, l.err = l.source.Read(p)
+		if n > 0 && p[n-1] == ctrlZ {
+			if l.err == nil {
+				_, l.err = l.source.Peek(1)
+			}
+			if errors.Is(l.err, io.EOF) {
+				n--
+			}
+		}
+		if l.afterCR || bytes.IndexByte(p[:n], '\r') >= 0 {
+			n = l.rewrite(p[:n])
+		}
+	}
+	return n, l.err
+}
+
+func (l *lineEnds) rewrite(data []byte) (size int) {
+	for _, b := range data {
+		secondOfPair := b == '\n' && l.afterCR
+		if l.afterCR = b == '\r'; l.afterCR {
+			b = '\n'
+		}
+		if !secondOfPair {
+			data[size] = b
+			size++
+		}
+	}
+	return size
+}

@@ -1,0 +1,91 @@
+package judge
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"gradestream/internal/check"
+	"gradestream/internal/grading"
+)
+
+const layoutMessage = "the right tokens in another layout"
+
+// judgeAnswer holds one piece of an answer file against its slice.
+func (j *Judge) judgeAnswer(ctx context.Context, task Task, part grading.Part, span *grading.Span) error {
+	problem := task.Manifest.ProblemOf(part)
+	dataset, answer := &problem.Datasets[part.Dataset], task.Manifest.SubmissionOf(part).Answers[part.Dataset]
+	switch {
+	case answer.Missing:
+		span.Verdict, span.Message = grading.WA, "no answer file "+problem.AnswerStem(part.Dataset)+".out"
+		return nil
+	case answer.TooLong:
+		span.Verdict, span.Message = grading.OLE, fmt.Sprintf("the answer is longer than the limit of %d bytes", problem.Limits.OutputFor(dataset))
+		return nil
+	}
+	span.Verdict = grading.AC
+	solved, err := j.solutionOf(ctx, task.Blobs, problem, dataset.Slices[part.Slice])
+	if err != nil || solved.answer == answer.Pieces[part.Slice] {
+		return err
+	}
+	piece, err := task.Blobs.Open(ctx, answer.Pieces[part.Slice])
+	if err != nil {
+		return err
+	}
+	err = check.Cases(solved.Text, solved.Lines, piece, part.Slice == len(dataset.Slices)-1, func(wrong *check.Mismatch) {
+		span.Details = append(span.Details, wrongCase(span.FirstCase, solved, wrong))
+	})
+	if err != nil || len(span.Details) == 0 {
+		return err
+	}
+	onlyLayout, err := j.onlyLayoutDiffers(ctx, task, part)
+	if onlyLayout {
+		blameLayout(span)
+	}
+	return err
+}
+
+func wrongCase(firstCase int, solved *solution, wrong *check.Mismatch) grading.Detail {
+	return grading.Detail{
+		Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message,
+		Input:    grading.Excerpt(solved.inputOf(wrong.Index), grading.ExcerptSize),
+		Expected: new(grading.Excerpt(wrong.Expected, grading.ExcerptSize)),
+		Got:      new(grading.Excerpt(wrong.Got, grading.ExcerptSize)),
+	}
+}
+
+func blameLayout(span *grading.Span) {
+	for i := range span.Details {
+		span.Details[i].Verdict, span.Details[i].Message = grading.PE, layoutMessage
+	}
+}
+
+type layoutKey struct {
+	batch               string
+	submission, dataset int
+}
+
+// onlyLayoutDiffers looks at the whole answer, not one piece, so that PE does not depend on the cut.
+func (j *Judge) onlyLayoutDiffers(ctx context.Context, task Task, part grading.Part) (bool, error) {
+	return j.layouts.Get(ctx, layoutKey{task.Batch, part.Submission, part.Dataset}, func() (bool, int64, error) {
+		problem := task.Manifest.ProblemOf(part)
+		pieces := task.Manifest.SubmissionOf(part).Answers[part.Dataset].Pieces
+		same, err := check.SameTokens(
+			j.rightAnswer(ctx, task.Blobs, problem, &problem.Datasets[part.Dataset]),
+			grading.JoinBlobs(ctx, task.Blobs, pieces),
+		)
+		return same, 1, err
+	})
+}
+
+// rightAnswer reads a dataset's whole answer, solving each slice when it is reached.
+func (j *Judge) rightAnswer(ctx context.Context, blobs grading.Blobs, problem *grading.Problem, dataset *grading.Dataset) io.Reader {
+	return grading.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
+		solved, err := j.solutionOf(ctx, blobs, problem, dataset.Slices[i])
+		if err != nil {
+			return nil, err
+		}
+		return bytes.NewReader(solved.Text), nil
+	})
+}

@@ -1,0 +1,107 @@
+package problem
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+)
+
+// answerExtensions are in order of preference.
+var answerExtensions = []string{".out", ".ans", ".txt"}
+
+// answerFiles picks the files of a hand-in that may be answers, the likeliest first.
+func answerFiles(handIn *intake.HandIn) []intake.File {
+	if handIn.Direct && handIn.Files[0].Ext() == "" {
+		return handIn.Files
+	}
+	var files []intake.File
+	for _, extension := range answerExtensions {
+		for _, file := range handIn.Files {
+			if file.Ext() == extension && file.Unusable == "" {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// matchAnswers finds each dataset's answer among files; a dataset without one gets nil.
+func matchAnswers(problem *grading.Problem, files []intake.File) []*intake.File {
+	matched := make([]*intake.File, len(problem.Datasets))
+	if len(problem.Datasets) == 1 && len(files) == 1 {
+		matched[0] = &files[0]
+		return matched
+	}
+	sameBase := map[string]int{}
+	for d := range problem.Datasets {
+		sameBase[path.Base(problem.AnswerStem(d))]++
+	}
+	for d := range problem.Datasets {
+		stem := problem.AnswerStem(d)
+		if sameBase[path.Base(stem)] == 1 {
+			stem = path.Base(stem)
+		}
+		if at := slices.IndexFunc(files, func(f intake.File) bool {
+			return strings.HasSuffix("/"+intake.Stem(f.Path), "/"+stem)
+		}); at >= 0 {
+			matched[d] = &files[at]
+		}
+	}
+	return matched
+}
+
+// cutAnswer stores an answer as a piece for each slice of its dataset. The last piece takes whatever is left.
+func cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset, spool *intake.Spool) (grading.Answer, error) {
+	limited := &io.LimitedReader{R: intake.Text(r), N: problem.Limits.OutputFor(dataset) + 1}
+	text := bufio.NewReaderSize(limited, 32<<10)
+	var answer grading.Answer
+	for i, slice := range dataset.Slices {
+		lines := slice.AnswerLines
+		if i == len(dataset.Slices)-1 {
+			lines = math.MaxInt
+		}
+		piece, err := spool.AddFrom(&firstLines{source: text, left: lines})
+		if err != nil {
+			return answer, err
+		}
+		answer.Pieces = append(answer.Pieces, piece)
+	}
+	if limited.N == 0 {
+		return grading.Answer{TooLong: true}, nil
+	}
+	return answer, nil
+}
+
+// firstLines reads a number of lines and leaves the rest in its source.
+type firstLines struct {
+	source *bufio.Reader
+	left   int
+}
+
+func (f *firstLines) Read(p []byte) (int, error) {
+	if f.left == 0 {
+		return 0, io.EOF
+	}
+	data, err := f.source.Peek(min(len(p), f.source.Size()))
+	if len(data) == 0 || err != nil && !errors.Is(err, io.EOF) {
+		return 0, err
+	}
+	if lines := bytes.Count(data, []byte{'\n'}); lines < f.left {
+		f.left -= lines
+	} else {
+		end := 0
+		for ; f.left > 0; f.left-- {
+			end += bytes.IndexByte(data[end:], '\n') + 1
+		}
+		data = data[:end]
+	}
+	return f.source.Discard(copy(p, data))
+}

@@ -1,0 +1,85 @@
+// Package problem describes a problem as datasets and limits, matches
+// submissions to it, and cuts the work into tasks.
+package problem
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/solver"
+)
+
+const defaultOutputLimit = 8 << 20
+
+// FindBuiltIn looks up a built-in problem; the error lists those that exist.
+func FindBuiltIn(name string) (solver.Problem, error) {
+	if found, ok := solver.Find(name); ok {
+		return found, nil
+	}
+	var names []string
+	for _, p := range solver.All() {
+		names = append(names, p.Info().Name)
+	}
+	return nil, fmt.Errorf("%q is not a built-in problem (%s)", name, strings.Join(names, ", "))
+}
+
+// summaryCheck may refuse a dataset that could be read.
+type summaryCheck func(solver.Summary) error
+
+// loadBuiltIn checks the datasets and keeps their clean form in the spool.
+func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spool, accept summaryCheck) (grading.Problem, error) {
+	info := builtIn.Info()
+	problem := grading.Problem{Name: info.Name, BuiltIn: true, Limits: grading.Limits{
+		Time: info.Time, LanguageTime: map[string]time.Duration{"java": info.JavaTime},
+		Memory: info.Memory, Output: defaultOutputLimit,
+	}}
+	for _, file := range files {
+		dataset := grading.Dataset{Name: file.Path}
+		err := file.Read(func(r io.Reader) error {
+			summary, err := solver.Split(builtIn, intake.Text(r), func(s solver.Slice) error {
+				input, err := spool.Add(s.Data)
+				dataset.Slices = append(dataset.Slices, grading.Slice{Input: input, FirstCase: s.FirstCase, Cases: s.Cases, AnswerLines: s.AnswerLines})
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			dataset.Cases, dataset.AnswerSize = summary.Cases, summary.AnswerSize
+			return accept(summary)
+		})
+		if err != nil {
+			return problem, err
+		}
+		problem.Datasets = append(problem.Datasets, dataset)
+	}
+	return problem, nil
+}
+
+// PlanSolve makes the manifest of a batch that solves datasets, a task for each slice.
+func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool) (*grading.Manifest, error) {
+	problem, err := loadBuiltIn(builtIn, files, spool, func(solver.Summary) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	manifest := &grading.Manifest{Kind: grading.Solve, Problems: []grading.Problem{problem}}
+	for d, dataset := range problem.Datasets {
+		for s := range dataset.Slices {
+			manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Dataset: d, Slice: s}}})
+		}
+	}
+	return manifest, nil
+}
+
+// BuiltInForGrading loads datasets to grade on. It refuses cases out of bounds, so that nobody is blamed for them.
+func BuiltInForGrading(builtIn solver.Problem, files []intake.File, spool *intake.Spool) (grading.Problem, error) {
+	return loadBuiltIn(builtIn, files, spool, func(summary solver.Summary) error {
+		if summary.FirstInvalid != nil {
+			return fmt.Errorf("%w; nobody can be graded on that case", summary.FirstInvalid)
+		}
+		return nil
+	})
+}
