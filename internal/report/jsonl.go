@@ -1,0 +1,84 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"unicode/utf8"
+
+	"gradestream/internal/grading"
+)
+
+// jsonEncoder writes the bytes that encoding/json would without HTML escaping,
+// but uses no reflection. A test fails if a field of Record is missing here.
+type jsonEncoder struct {
+	out      *bufio.Writer
+	terminal bool
+	line     []byte
+}
+
+func newJSONEncoder(out io.Writer, terminal bool) *jsonEncoder {
+	return &jsonEncoder{out: newBuffer(out), terminal: terminal}
+}
+
+func (e *jsonEncoder) encode(r *grading.Record) error {
+	e.line = e.line[:0]
+	e.text(`{"batch":`, r.Batch)
+	e.text(`,"problem":`, r.Problem)
+	e.optionalText(`,"submission":`, r.Submission)
+	e.optionalText(`,"dataset":`, r.Dataset)
+	e.optionalNumber(`,"case":`, int64(r.Case))
+	e.text(`,"verdict":`, string(r.Verdict))
+	e.optionalText(`,"input":`, r.Input)
+	if r.Expected != nil {
+		e.text(`,"expected":`, *r.Expected)
+	}
+	if r.Got != nil {
+		e.text(`,"got":`, *r.Got)
+	}
+	e.optionalText(`,"message":`, r.Message)
+	e.optionalText(`,"output":`, r.Output)
+	e.optionalText(`,"cursor":`, r.Cursor)
+	e.line = append(e.line, "}\n"...)
+	_, err := e.out.Write(e.line)
+	return err
+}
+
+func (e *jsonEncoder) flush() error { return e.out.Flush() }
+
+func (e *jsonEncoder) optionalNumber(key string, value int64) {
+	if value != 0 {
+		e.line = strconv.AppendInt(append(e.line, key...), value, 10)
+	}
+}
+
+func (e *jsonEncoder) optionalText(key, value string) {
+	if value != "" {
+		e.text(key, value)
+	}
+}
+
+var jsonEscapes = [utf8.RuneSelf]string{'"': `\"`, '\\': `\\`, '\b': `\b`, '\f': `\f`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+
+func (e *jsonEncoder) text(key, value string) {
+	line := append(append(e.line, key...), '"')
+	copied := 0
+	for i := 0; i < len(value); {
+		if c := value[i]; c >= ' ' && c <= '~' && c != '"' && c != '\\' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(value[i:])
+		switch {
+		case r < utf8.RuneSelf && jsonEscapes[r] != "":
+			line = append(append(line, value[copied:i]...), jsonEscapes[r]...)
+			copied = i + size
+		case r < ' ', r == '\u2028', r == '\u2029', r == utf8.RuneError && size == 1, e.terminal && hidden(r):
+			line = fmt.Appendf(append(line, value[copied:i]...), `\u%04x`, r)
+			copied = i + size
+		}
+		i += size
+	}
+	e.line = append(append(line, value[copied:]...), '"')
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"gradestream/internal/grading"
+)
+
+// labelWidth fits the longest label of a failure's parts.
+const labelWidth = len("expected")
+
+// page is buffered text for people. A failed write is reported by flush.
+type page struct {
+	out   *bufio.Writer
+	color bool
+}
+
+func newPage(out io.Writer, color bool) page { return page{out: newBuffer(out), color: color} }
+
+func (p page) flush() error { return p.out.Flush() }
+
+// line writes text that is already safe, without padding at its end.
+func (p page) line(text string) {
+	_, _ = p.out.WriteString(strings.TrimRight(text, " "))
+	_ = p.out.WriteByte('\n')
+}
+
+// verdict is green for a pass, red for the submission's fault, and otherwise yellow.
+func (p page) verdict(verdict grading.Verdict) string {
+	const red, green, yellow, reset = "\x1b[31m", "\x1b[32m", "\x1b[33m", "\x1b[0m"
+	code := Plain(string(verdict))
+	switch {
+	case !p.color:
+		return code
+	case verdict.Passed():
+		return green + code + reset
+	case verdict.Clean() && verdict != grading.Skipped:
+		return red + code + reset
+	}
+	return yellow + code + reset
+}
+
+// failure writes all that is known of some cases, with at most maxLines of each part.
+func (p page) failure(title string, s *stretch, maxLines int) {
+	p.line(joinFilled(": ", Plain(title), joinFilled(" on ", p.verdict(s.Verdict), Plain(s.place()))))
+	if message := strings.TrimRight(s.Message, "\r\n"); message != "" {
+		p.indented(gap, gap, message, maxLines)
+	}
+	if s.Input != "" {
+		p.labelled("input", s.Input, maxLines)
+	}
+	if s.Expected != nil {
+		p.labelled("expected", *s.Expected, maxLines)
+	}
+	if s.Got != nil {
+		p.labelled("got", *s.Got, maxLines)
+	}
+}
+
+// labelled sets text behind a bar, which shows where its leading blanks and empty lines are.
+func (p page) labelled(label, text string, maxLines int) {
+	label = gap + label + padding(label, labelWidth)
+	if text == "" {
+		p.line(label + " (nothing)")
+		return
+	}
+	p.indented(label+" | ", padding("", len(label))+" | ", text, maxLines)
+}
+
+func (p page) indented(first, others, text string, maxLines int) {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	prefix := first
+	for _, line := range lines[:min(len(lines), maxLines)] {
+		p.line(prefix + plainLines(line))
+		prefix = others
+	}
+	if more := len(lines) - maxLines; more > 0 {
+		p.line(others + "… " + grading.Plural(more, "more line"))
+	}
+}

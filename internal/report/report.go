@@ -1,0 +1,96 @@
+// Package report turns verdicts into text, JSONL and CSV, as they come and in
+// bounded memory. What it writes to a pipe depends on the results alone, so a
+// replay prints the same bytes.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+)
+
+// Format is a form of output.
+type Format string
+
+// The formats.
+const (
+	Text  Format = "text"
+	JSONL Format = "jsonl"
+	CSV   Format = "csv"
+)
+
+// bufferSize matches a pipe's usual capacity.
+const bufferSize = 64 << 10
+
+// ParseFormat reads a format's name in any letter case.
+func ParseFormat(name string) (Format, error) {
+	format := Format(strings.ToLower(name))
+	if !slices.Contains([]Format{Text, JSONL, CSV}, format) {
+		return "", fmt.Errorf("%q is not a format; use text, jsonl or csv", name)
+	}
+	return format, nil
+}
+
+// Filter narrows a report. Its zero value keeps everything.
+type Filter struct {
+	// Verdicts keeps the cases with one of these verdicts or, where a row stands
+	// for a submission, the submissions that have such a case.
+	Verdicts []grading.Verdict
+	// Submission keeps the submission of exactly this name.
+	Submission string
+}
+
+func (f *Filter) keepsAll() bool { return len(f.Verdicts) == 0 && f.Submission == "" }
+
+func (f *Filter) keepsVerdict(verdict grading.Verdict) bool {
+	return len(f.Verdicts) == 0 || slices.Contains(f.Verdicts, verdict)
+}
+
+func (f *Filter) keepsSubmission(name string) bool {
+	return f.Submission == "" || f.Submission == name
+}
+
+// keepsRecord drops pending cases, which have no record yet.
+func (f *Filter) keepsRecord(record *grading.Record) bool {
+	return record.Verdict != grading.Pending && f.keepsVerdict(record.Verdict) && f.keepsSubmission(record.Submission)
+}
+
+// Options say what a report holds and how it looks.
+type Options struct {
+	Format Format
+	Filter Filter
+	// Terminal escapes control characters even in output that is otherwise exact.
+	Terminal bool
+	// Color colours the verdicts in text.
+	Color bool
+}
+
+// Writer reports one batch.
+type Writer interface {
+	// Write takes the next task's result and flushes all that is complete. A task
+	// without a result is given as spans of verdict PENDING.
+	Write(*grading.Result) error
+	// Close ends the report. It does not close the output.
+	Close() error
+}
+
+// New starts the report of a batch.
+func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) Writer {
+	solving := manifest.Kind == grading.Solve
+	switch {
+	case opts.Format == JSONL:
+		return &caseWriter{batch: batch, filter: opts.Filter, encoder: newJSONEncoder(out, opts.Terminal)}
+	case opts.Format == CSV && solving:
+		return &caseWriter{batch: batch, filter: opts.Filter, encoder: newCSVEncoder(out, solveColumns, opts.Terminal)}
+	case opts.Format == CSV:
+		return newGrouper(manifest, opts.Filter, newGradebook(out, opts.Terminal))
+	case solving:
+		return &answerWriter{out: out, opts: opts}
+	case opts.Filter.Submission != "":
+		return newGrouper(manifest, opts.Filter, newCloseUp(out, opts))
+	}
+	return newGrouper(manifest, opts.Filter, newOverview(out, batch, manifest, opts))
+}

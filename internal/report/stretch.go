@@ -1,0 +1,95 @@
+package report
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"gradestream/internal/grading"
+)
+
+const (
+	// maxCauseWidth keeps a failure's one line readable.
+	maxCauseWidth = 100
+	// maxQuotedSize is the longest expected or actual line that the one line quotes.
+	maxQuotedSize = 28
+)
+
+// stretch is a run of a dataset's cases, from Detail.Case on, about which the same is known.
+type stretch struct {
+	Dataset string
+	grading.Detail
+	Cases int
+}
+
+// stretches yields a span's cases in order, in time that depends only on its details.
+func stretches(span *grading.Span) iter.Seq[stretch] {
+	return func(yield func(stretch) bool) {
+		next := span.FirstCase
+		unlisted := func(end int) bool {
+			shared := grading.Detail{Case: next, Verdict: span.Verdict, Message: span.Message}
+			return end <= next || yield(stretch{span.Dataset, shared, end - next})
+		}
+		for _, detail := range span.Details {
+			if !unlisted(detail.Case) || !yield(stretch{span.Dataset, detail, 1}) {
+				return
+			}
+			next = detail.Case + 1
+		}
+		unlisted(span.FirstCase + max(span.Cases, 1))
+	}
+}
+
+// absorb lengthens s by next, if that goes on with the same and neither has anything of its own.
+func (s *stretch) absorb(next *stretch) bool {
+	same := s.Dataset == next.Dataset && s.Case+s.Cases == next.Case &&
+		s.Verdict == next.Verdict && s.Message == next.Message && !s.hasExample() && !next.hasExample()
+	if same {
+		s.Cases += next.Cases
+	}
+	return same
+}
+
+func (s *stretch) hasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
+
+// place names the cases: "a.in case 3" or "a.in cases 1-20".
+func (s *stretch) place() string {
+	switch {
+	case s.Case == 0:
+		return s.Dataset
+	case s.Cases == 1:
+		return fmt.Sprintf("%s case %d", s.Dataset, s.Case)
+	}
+	return fmt.Sprintf("%s cases %d-%d", s.Dataset, s.Case, s.Case+s.Cases-1)
+}
+
+// cause says in one line what went wrong.
+func (s *stretch) cause() string {
+	cause := s.keyLine()
+	expected, short := shortLine(s.Expected)
+	if got, alsoShort := shortLine(s.Got); short && alsoShort {
+		cause = joinFilled(": ", cause, `expected "`+expected+`", got "`+got+`"`)
+	}
+	return cause
+}
+
+// keyLine picks the message's first line or, from a compiler, its first error.
+func (s *stretch) keyLine() string {
+	if s.Verdict == grading.CE {
+		for line := range strings.Lines(s.Message) {
+			if strings.Contains(strings.ToLower(line), "error:") {
+				return strings.TrimSpace(line)
+			}
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(s.Message), "\n")
+	return strings.TrimSpace(first)
+}
+
+func shortLine(text *string) (line string, ok bool) {
+	if text == nil || *text == "" {
+		return "", false
+	}
+	line = strings.TrimSuffix(*text, "\n")
+	return line, len(line) <= maxQuotedSize && !strings.Contains(line, "\n")
+}
