@@ -1,0 +1,121 @@
+// Package broker connects to NATS, or embeds a JetStream server in this process.
+//
+// Either way the connection reconnects for ever and buffers nothing meanwhile: a publish during an
+// outage fails at once, and the caller decides whether to repeat it.
+package broker
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+)
+
+const (
+	pingInterval = 3 * time.Second
+	maxPingsOut  = 3
+	// reminderInterval spaces the log lines of one long outage.
+	reminderInterval = 15 * time.Second
+)
+
+// Options are what Dial and Embed have in common.
+type Options struct {
+	// Name identifies the client in the server's monitoring.
+	Name string
+	// Wait keeps trying the first connection until the context ends.
+	Wait bool
+	// Log receives disconnections, reconnections and asynchronous errors. The zero value is silent.
+	Log zerolog.Logger
+}
+
+// Conn is a NATS connection that outlasts its server.
+type Conn struct {
+	*nats.Conn
+
+	where string
+	store *storeDialer // nil for an outside server
+}
+
+// Close ends the connection. If this process runs the store's server, that is shut down too, and
+// another process on the store takes over. Close may be called more than once.
+func (c *Conn) Close() {
+	c.Conn.Close()
+	if c.store != nil {
+		c.store.close()
+	}
+}
+
+// Where names the broker for people: its URLs without credentials, or the store folder.
+func (c *Conn) Where() string { return c.where }
+
+// Fault returns the first storage failure, such as a full disk, that the server in this process
+// reported. Clients see only its effect: requests that go unanswered.
+func (c *Conn) Fault() error {
+	if c.store == nil {
+		return nil
+	}
+	return c.store.log.fault()
+}
+
+// backoff doubles a wait from first up to limit.
+type backoff struct{ first, limit time.Duration }
+
+// delay is jittered, so that clients that lost a server together do not return together.
+func (b backoff) delay(attempt int) time.Duration {
+	wait := b.first
+	for ; attempt > 1 && wait < b.limit; attempt-- {
+		wait *= 2
+	}
+	wait = min(wait, b.limit)
+	return wait/2 + rand.N(wait/2)
+}
+
+// pause waits out the delay, and reports false if ctx ended first.
+func (b backoff) pause(ctx context.Context, attempt int) bool {
+	select {
+	case <-time.After(b.delay(attempt)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// clientOptions make a connection persistent. Losing and regaining the server is logged at level.
+func clientOptions(name string, retry backoff, log zerolog.Logger, level zerolog.Level) []nats.Option {
+	var lastReport atomic.Pointer[time.Time]
+	reported := func() { lastReport.Store(new(time.Now())) }
+	return []nats.Option{
+		nats.Name(name),
+		nats.MaxReconnects(-1),
+		nats.CustomReconnectDelay(retry.delay),
+		nats.ReconnectBufSize(-1),
+		nats.IgnoreAuthErrorAbort(),
+		nats.PingInterval(pingInterval),
+		nats.MaxPingsOutstanding(maxPingsOut),
+		nats.SkipHostLookup(), // the library's own lookup has no timeout
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			reported()
+			log.WithLevel(level).Err(err).Msg("disconnected from the broker")
+		}),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			if last := lastReport.Load(); last != nil && time.Since(*last) >= reminderInterval {
+				reported()
+				log.Warn().Err(err).Msg("still cannot reach the broker")
+			}
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) {
+			log.WithLevel(min(level, zerolog.InfoLevel)).Msg("reconnected to the broker")
+		}),
+		nats.ErrorHandler(func(_ *nats.Conn, sub *nats.Subscription, err error) {
+			event := log.Warn().Err(err)
+			if sub != nil {
+				event = event.Str("subject", sub.Subject)
+			}
+			event.Msg("error on the broker connection")
+		}),
+	}
+}
