@@ -1,0 +1,161 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"gradestream/internal/grading"
+)
+
+var formats = []Format{Text, JSONL, CSV}
+
+func TestGolden(t *testing.T) {
+	for _, format := range formats {
+		golden(t, "grade."+string(format), class().render(t, Options{Format: format}))
+		golden(t, "stream."+string(format), streamed(t, Options{Format: format}))
+	}
+	golden(t, "solve.csv", solving().render(t, Options{Format: CSV}))
+	golden(t, "solve.jsonl", solving().render(t, Options{Format: JSONL}))
+
+	var closeUps string
+	for _, name := range []string{"ana.out", "José O'Neil", "王小明", "essay", "unlucky", "nobody"} {
+		closeUps += "--- " + name + "\n" + class().render(t, Options{Format: Text, Filter: Filter{Submission: name}})
+	}
+	golden(t, "submission.text", closeUps)
+
+	contest := newGrading("sum", "迷路").add("ana", 0, acceptedBut()).add("ana", 1, all(grading.RTE, strings.Repeat("frame\n", 23)))
+	golden(t, "problems.text", contest.render(t, Options{Format: Text}))
+}
+
+func streamed(t *testing.T, opts Options) string {
+	t.Helper()
+	var out bytes.Buffer
+	stream, cursor := NewStream(&out, opts), 0
+	for _, result := range append(solving().results, class().results[2], class().results[8]) {
+		for record := range result.Records() {
+			cursor++
+			record.Cursor = fmt.Sprint("c", cursor)
+			must(t, stream.Write(record))
+		}
+	}
+	must(t, stream.Flush())
+	return out.String()
+}
+
+func TestSolvedTextIsExactExceptOnATerminal(t *testing.T) {
+	equal(t, solving().render(t, Options{Format: Text}), "=<\n\",\n\x1b\n")
+	equal(t, solving().render(t, Options{Format: Text, Terminal: true}), "=<\n\",\n\\x1b\n")
+}
+
+func TestFilters(t *testing.T) {
+	only := func(verdicts ...grading.Verdict) Filter { return Filter{Verdicts: verdicts} }
+	const header = "submission,problem,verdict,passed,total,score,message\n"
+	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.TLE)}),
+		header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times\n")
+	equal(t, class().render(t, Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,\n")
+	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.MLE)}), header)
+	equal(t, class().render(t, Options{Format: Text, Filter: only(grading.MLE)}), noMatch+"\n")
+	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.Invalid)}), "")
+	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.OK)}), solving().results[0].Output)
+
+	both := Filter{Verdicts: []grading.Verdict{grading.WA}, Submission: "José O'Neil"}
+	if got := class().render(t, Options{Format: JSONL, Filter: both}); strings.Count(got, "\n") != 2 || strings.Count(got, `"WA"`) != 2 {
+		t.Errorf("want the two wrong cases, got:\n%s", got)
+	}
+	if got := streamed(t, Options{Format: JSONL, Filter: both}); strings.Count(got, "\n") != 1 || !strings.Contains(got, `"cursor":"c8"`) {
+		t.Errorf("want the one wrong case, got:\n%s", got)
+	}
+	if got := class().render(t, Options{Format: Text, Filter: only(grading.WA)}); !strings.Contains(got, "3 of 8 submissions: 2 WA, 1 PENDING\n") {
+		t.Errorf("want the submissions with a WA, got:\n%s", got)
+	}
+}
+
+func TestRowAppearsWithItsLastResult(t *testing.T) {
+	for _, format := range []Format{Text, CSV} {
+		var out bytes.Buffer
+		f := class()
+		w := New(&out, "hw", &f.manifest, Options{Format: format})
+		for i, want := range []bool{false, true} {
+			must(t, w.Write(f.results[i]))
+			if strings.Contains(out.String(), "ana.out") != want {
+				t.Errorf("%s after result %d:\n%s", format, i, &out)
+			}
+		}
+	}
+}
+
+func TestSubmissionCutShortIsPending(t *testing.T) {
+	f := class()
+	f.results = f.results[:1]
+	if got := f.render(t, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet\n") {
+		t.Error(got)
+	}
+}
+
+func TestManyFailuresGetOnePointer(t *testing.T) {
+	f := newGrading("sum")
+	for i := range maxShownFailures + 1 {
+		got := f.add(fmt.Sprint("s", i), 0, all(grading.TLE, "")).render(t, Options{Format: Text})
+		want := i + 1
+		if i == maxShownFailures {
+			want = 1
+		}
+		if strings.Count(got, "submit replay hw --submission s") != want {
+			t.Errorf("want %d pointers in:\n%s", want, got)
+		}
+	}
+}
+
+func TestScoreNeverRoundsUpToFull(t *testing.T) {
+	equal(t, score(&standing{passed: 999_999, total: 1_000_000}), "99.99")
+}
+
+func TestUsersTextCannotSteerATerminal(t *testing.T) {
+	const text = "a\x1b[2J\r\u009b\u202e\x7f\xff"
+	detail := wrong(1, text, text, text)
+	detail.Message = text + "\n" + text
+	f := newGrading(text, "other").add(text, 0, acceptedBut(detail), all(text, text))
+	for _, opts := range []Options{
+		{Format: Text},
+		{Format: Text, Filter: Filter{Submission: text}},
+		{Format: CSV, Terminal: true},
+		{Format: JSONL, Terminal: true},
+	} {
+		if got := f.render(t, opts); !strings.Contains(got, "[2J") || plainLines(got) != got {
+			t.Errorf("%+v: %q", opts, got)
+		}
+	}
+}
+
+func TestColorOnlyAddsColor(t *testing.T) {
+	colored := class().render(t, Options{Format: Text, Color: true})
+	if !strings.Contains(colored, "\x1b[32mAC\x1b[0m") || !strings.Contains(colored, "\x1b[31mWA\x1b[0m") {
+		t.Errorf("no colour in %q", colored)
+	}
+	strip := strings.NewReplacer("\x1b[31m", "", "\x1b[32m", "", "\x1b[33m", "", "\x1b[0m", "")
+	equal(t, strip.Replace(colored), class().render(t, Options{Format: Text}))
+}
+
+func TestClosedPipeIsAnError(t *testing.T) {
+	reader, out := io.Pipe()
+	must(t, reader.Close())
+	for _, format := range formats {
+		for _, f := range []*fixture{solving(), newGrading("sum").add("ana", 0, acceptedBut())} {
+			if err := New(out, "hw", &f.manifest, Options{Format: format}).Write(f.results[0]); !errors.Is(err, io.ErrClosedPipe) {
+				t.Errorf("%s, %s: %v", f.manifest.Kind, format, err)
+			}
+		}
+	}
+}
+
+func TestParseFormat(t *testing.T) {
+	for name, want := range map[string]Format{"text": Text, "JSONL": JSONL, "csv": CSV, "html": "", "": ""} {
+		if got, err := ParseFormat(name); got != want || (err != nil) != (want == "") {
+			t.Errorf("%q: %q, %v", name, got, err)
+		}
+	}
+}
