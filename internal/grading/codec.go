@@ -144,7 +144,7 @@ func escapeTables() (written [256]uint32, meant [512]uint32) {
 func appendEscaped(dst []byte, text string) (out []byte, plain bool) {
 	var buf [2*textChunk + 1]byte
 	for text != "" {
-		chunk := text[:min(len(text), textChunk-1)]
+		chunk := text[:min(len(text), textChunk)]
 		var size, seen uint32
 		for i := range len(chunk) {
 			entry, at := written[chunk[i]], size%(2*textChunk)

@@ -1,0 +1,61 @@
+package grading
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func twoSlices() *Manifest {
+	input, piece := BlobOf([]byte("input")), BlobOf([]byte("piece"))
+	return &Manifest{
+		Kind: Grade,
+		Problems: []Problem{{Name: "p", BuiltIn: true, Datasets: []Dataset{{Name: "a.in", Cases: 5, Slices: []Slice{
+			{Input: input, FirstCase: 1, Cases: 2}, {Input: input, FirstCase: 3, Cases: 3},
+		}}}}},
+		Submissions: []Submission{{Name: "ana", Answers: []Answer{{Pieces: []Blob{piece, BlobOf(nil)}}}}, {Name: "bo", Ungraded: "empty"}},
+		Tasks:       []Task{{Lane: NativeLane, Parts: []Part{{}, {Slice: 1}, {Submission: 1}}}},
+	}
+}
+
+func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
+	m := twoSlices()
+	if !m.Covers(0, m.Uniform(0, JE, "lost")) || m.CasesOf(0) != 5 {
+		t.Fatalf("the task's own spans do not cover its 5 cases: %+v", m.Uniform(0, JE, ""))
+	}
+	for name, damage := range map[string]func([]Span) []Span{
+		"a span short":       func(s []Span) []Span { return s[1:] },
+		"another submission": func(s []Span) []Span { s[0].Submission = "bo"; return s },
+		"another dataset":    func(s []Span) []Span { s[0].Dataset = "b.in"; return s },
+		"shifted":            func(s []Span) []Span { s[1].FirstCase++; return s },
+		"a case short":       func(s []Span) []Span { s[1].Cases--; return s },
+	} {
+		if m.Covers(0, damage(m.Uniform(0, AC, ""))) {
+			t.Errorf("%s: accepted", name)
+		}
+	}
+}
+
+func TestBlobsAreListedOnceWithoutEmptyOnes(t *testing.T) {
+	if got := twoSlices().Blobs(); !slices.Equal(got, []Blob{BlobOf([]byte("input")), BlobOf([]byte("piece"))}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestJoinReadsPartsUpToTheFirstFailure(t *testing.T) {
+	parts, lost := []string{"ab", "", "c"}, errors.New("lost")
+	open := func(i int) (io.Reader, error) {
+		if i == len(parts) {
+			return nil, lost
+		}
+		return iotest.DataErrReader(strings.NewReader(parts[i])), nil
+	}
+	for count, wantErr := range map[int]error{3: nil, 4: lost} {
+		if got, err := io.ReadAll(Join(count, open)); string(got) != "abc" || !errors.Is(err, wantErr) {
+			t.Errorf("%d parts: got %q, %v", count, got, err)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package grading
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+)
+
+func weighing(value string, weight int64) func() (string, int64, error) {
+	return func() (string, int64, error) { return value, weight, nil }
+}
+
+func TestMemoDropsLeastRecentlyUsedButNeverHeldValues(t *testing.T) {
+	var dropped []string
+	memo := Memo[string, string]{Limit: 2, Drop: func(value string) { dropped = append(dropped, value) }}
+	_, release, err := memo.Hold(t.Context(), "held", weighing("held", 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range []struct {
+		key     string
+		weight  int64
+		dropped []string
+	}{
+		{"a", 1, nil}, {"b", 1, nil}, {"a", 1, nil}, {"c", 1, []string{"b"}}, {"huge", 9, []string{"a", "c"}},
+	} {
+		dropped = nil
+		got, err := memo.Get(t.Context(), step.key, weighing(step.key, step.weight))
+		if got != step.key || err != nil || !slices.Equal(dropped, step.dropped) {
+			t.Fatalf("Get(%q) = %q, %v and dropped %v; want %v dropped", step.key, got, err, dropped, step.dropped)
+		}
+	}
+	dropped = nil
+	release()
+	release()
+	if !slices.Equal(dropped, []string{"huge"}) {
+		t.Errorf("releasing dropped %v, want only huge", dropped)
+	}
+}
+
+func TestMemoCallersShareAValueButNotAFailure(t *testing.T) {
+	for want, firstErr := range map[string]error{"first": nil, "second": errors.New("failed")} {
+		synctest.Test(t, func(t *testing.T) {
+			var memo Memo[int, string]
+			finish := make(chan struct{})
+			go func() {
+				_, err := memo.Get(t.Context(), 1, func() (string, int64, error) { <-finish; return "first", 1, firstErr })
+				if !errors.Is(err, firstErr) {
+					t.Errorf("the first caller got %v, want %v", err, firstErr)
+				}
+			}()
+			synctest.Wait()
+			go func() {
+				if got, err := memo.Get(t.Context(), 1, weighing("second", 1)); got != want || err != nil {
+					t.Errorf("the waiting caller got %q, %v; want %q", got, err, want)
+				}
+			}()
+			synctest.Wait()
+			cancelled, cancel := context.WithCancel(t.Context())
+			cancel()
+			if _, err := memo.Get(cancelled, 1, weighing("third", 1)); !errors.Is(err, context.Canceled) {
+				t.Errorf("a cancelled caller got %v", err)
+			}
+			close(finish)
+			synctest.Wait()
+		})
+	}
+}

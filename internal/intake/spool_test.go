@@ -1,0 +1,46 @@
+package intake
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"gradestream/internal/grading"
+)
+
+func TestSpoolKeepsEachContentOnceAndLeavesNoFile(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	spool, err := NewSpool()
+	if err != nil {
+		t.Fatal(err)
+	}
+	long := strings.Repeat("0123456", 50_000)
+	contents := []string{"one", long, "", "one", long, "two"}
+	for i, content := range contents {
+		var blob grading.Blob
+		if i%2 == 0 {
+			blob, err = spool.Add([]byte(content))
+		} else {
+			blob, err = spool.AddFrom(strings.NewReader(content))
+		}
+		if err != nil || blob != grading.BlobOf([]byte(content)) {
+			t.Fatalf("adding %.10q: %v, %v", content, blob, err)
+		}
+	}
+	for _, content := range contents {
+		if got, err := grading.ReadBlob(t.Context(), spool, grading.BlobOf([]byte(content))); err != nil || string(got) != content {
+			t.Errorf("reading %.10q: %.10q, %v", content, got, err)
+		}
+	}
+	if want := int64(len("one" + long + "two")); spool.size != want {
+		t.Errorf("the spool holds %d bytes, want %d", spool.size, want)
+	}
+	if _, err := spool.Open(t.Context(), grading.BlobOf([]byte("absent"))); err == nil {
+		t.Error("opened a blob that was never added")
+	}
+	spool.Close()
+	if left, err := os.ReadDir(folder); len(left) > 0 || err != nil {
+		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
