@@ -15,6 +15,7 @@ import (
 
 // operatorServer returns the options of a server that trusts one account, and a user's file.
 func operatorServer(t *testing.T) (*server.Options, string) {
+	t.Helper()
 	operator, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
 	accountID := must(account.PublicKey())
 	resolver := &server.MemAccResolver{}

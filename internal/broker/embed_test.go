@@ -17,19 +17,19 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-func embed(t testing.TB, store string, log zerolog.Logger) *Conn {
-	t.Helper()
-	conn, err := Embed(t.Context(), store, Options{Log: log})
-	check(t, err)
-	t.Cleanup(conn.Close)
+func embed(tb testing.TB, store string, log zerolog.Logger) *Conn {
+	tb.Helper()
+	conn, err := Embed(tb.Context(), store, Options{Log: log})
+	check(tb, err)
+	tb.Cleanup(conn.Close)
 	return conn
 }
 
-func stream(t testing.TB, conn *Conn) jetstream.Stream {
-	t.Helper()
+func stream(tb testing.TB, conn *Conn) jetstream.Stream {
+	tb.Helper()
 	config := jetstream.StreamConfig{Name: "S", Subjects: []string{"s.*"}, MaxMsgsPerSubject: 1}
-	s, err := must(jetstream.New(conn.Conn)).CreateOrUpdateStream(t.Context(), config)
-	check(t, err)
+	s, err := must(jetstream.New(conn.Conn)).CreateOrUpdateStream(tb.Context(), config)
+	check(tb, err)
 	return s
 }
 
@@ -182,6 +182,7 @@ func TestUnusableStores(t *testing.T) {
 }
 
 func TestFaultReportsAFailedWrite(t *testing.T) {
+	t.Parallel()
 	store := t.TempDir()
 	conn := embed(t, store, zerolog.Nop())
 	stream(t, conn)

@@ -44,10 +44,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
@@ -92,12 +92,14 @@ func serve(t *testing.T, opts *server.Options) *server.Server {
 
 // silentAddress completes TCP handshakes and says nothing.
 func silentAddress(t *testing.T) string {
+	t.Helper()
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener.Addr().String()
 }
 
 func closedAddress(t *testing.T) *net.TCPAddr {
+	t.Helper()
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(t, listener.Close())
 	return listener.Addr().(*net.TCPAddr)
@@ -105,6 +107,7 @@ func closedAddress(t *testing.T) *net.TCPAddr {
 
 // selfSigned returns the files of a certificate for loopback that is its own authority.
 func selfSigned(t *testing.T) (cert, key string) {
+	t.Helper()
 	public, private, err := ed25519.GenerateKey(rand.Reader)
 	check(t, err)
 	template := &x509.Certificate{
