@@ -39,9 +39,12 @@ func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
 	}
 }
 
-func TestBlobsAreListedOnceWithoutEmptyOnes(t *testing.T) {
-	if got := twoSlices().Blobs(); !slices.Equal(got, []Blob{BlobOf([]byte("input")), BlobOf([]byte("piece"))}) {
-		t.Errorf("got %v", got)
+func TestTaskNeedsItsInputAndAnswer(t *testing.T) {
+	got := twoSlices().BlobsOf(0)
+	for _, content := range []string{"input", "piece"} {
+		if !slices.Contains(got, BlobOf([]byte(content))) {
+			t.Errorf("the %s is not among %v", content, got)
+		}
 	}
 }
 

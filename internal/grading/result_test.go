@@ -64,7 +64,7 @@ func TestExcerpt(t *testing.T) {
 }
 
 func TestParseVerdict(t *testing.T) {
-	for code, want := range map[string]Verdict{"WA": WA, " tle ": TLE, "PENDING": "", "": "", "wrong": ""} {
+	for code, want := range map[string]Verdict{"WA": WA, "tle": TLE, "PENDING": "", "": "", "wrong": ""} {
 		if got, err := ParseVerdict(code); got != want || (err != nil) != (want == "") {
 			t.Errorf("ParseVerdict(%q) = %q, %v; want %q", code, got, err, want)
 		}

@@ -1,0 +1,61 @@
+package testkit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var (
+	binFolder   string
+	installOnce = sync.OnceValue(install)
+)
+
+// Main is the TestMain of a package that runs the commands. It removes them afterwards.
+func Main(m *testing.M) {
+	var err error
+	if binFolder, err = os.MkdirTemp("", "gradestream-bin-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(binFolder)
+	m.Run()
+}
+
+// Bin returns the folder that holds submit and worker, which are built once for a test run.
+func Bin(tb testing.TB) string {
+	tb.Helper()
+	if err := installOnce(); err != nil {
+		tb.Fatal(err)
+	}
+	return binFolder
+}
+
+func install() error {
+	if binFolder == "" {
+		return errors.New("the package's TestMain must call testkit.Main")
+	}
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return fmt.Errorf("find the module: %w", err)
+	}
+	root := filepath.Dir(strings.TrimSpace(string(goMod)))
+	// go test reuses a passed run until something that the test itself opened changes.
+	for _, sources := range []string{"go.mod", "cmd", "internal"} {
+		if err := filepath.WalkDir(filepath.Join(root, sources), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			return err
+		}
+	}
+	build := exec.Command("go", "install", "-buildvcs=false", "-race="+strconv.FormatBool(Race), "./cmd/...")
+	build.Dir, build.Env = root, append(os.Environ(), "GOBIN="+binFolder)
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("install the commands: %w\n%s", err, out)
+	}
+	return nil
+}
