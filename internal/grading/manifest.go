@@ -191,29 +191,33 @@ func (m *Manifest) Lanes() []string {
 	return lanes
 }
 
-// Blobs lists every blob that the manifest refers to, each once.
-func (m *Manifest) Blobs() []Blob {
-	var all []Blob
-	seen := map[Blob]bool{}
-	add := func(blobs ...Blob) {
-		for _, blob := range blobs {
-			if blob.Size > 0 && !seen[blob] {
-				seen[blob] = true
-				all = append(all, blob)
-			}
-		}
+// CommonBlobs lists the blobs that any task of a grading may need.
+func (m *Manifest) CommonBlobs() []Blob {
+	if m.Kind == Solve {
+		return nil
 	}
+	var blobs []Blob
 	for _, problem := range m.Problems {
 		for _, dataset := range problem.Datasets {
 			for _, slice := range dataset.Slices {
-				add(slice.Input)
+				blobs = append(blobs, slice.Input)
 			}
 		}
 	}
-	for _, submission := range m.Submissions {
-		for _, answer := range submission.Answers {
-			add(answer.Pieces...)
+	return blobs
+}
+
+// BlobsOf lists the blobs that a task needs beside the common ones.
+func (m *Manifest) BlobsOf(task int) []Blob {
+	var blobs []Blob
+	for _, part := range m.Tasks[task].Parts {
+		switch submission := m.SubmissionOf(part); {
+		case submission == nil:
+			blobs = append(blobs, m.Problems[0].Datasets[part.Dataset].Slices[part.Slice].Input)
+		case submission.Answers != nil:
+			// All pieces, since a wrong one is PE or WA by the whole answer.
+			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)
 		}
 	}
-	return all
+	return blobs
 }

@@ -40,7 +40,7 @@ func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
 }
 
 func TestTaskNeedsItsInputAndAnswer(t *testing.T) {
-	got := twoSlices().BlobsOf(0)
+	got := append(twoSlices().CommonBlobs(), twoSlices().BlobsOf(0)...)
 	for _, content := range []string{"input", "piece"} {
 		if !slices.Contains(got, BlobOf([]byte(content))) {
 			t.Errorf("the %s is not among %v", content, got)

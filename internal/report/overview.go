@@ -132,5 +132,5 @@ func (o *overview) totals() string {
 }
 
 func (o *overview) replayCommand(s *standing) string {
-	return "submit replay " + shellQuote(o.batch) + " --submission " + shellQuote(s.name)
+	return "submit replay " + ShellQuote(o.batch) + " --submission " + ShellQuote(s.name)
 }

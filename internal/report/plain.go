@@ -46,10 +46,10 @@ func escapeHidden(s, allowed string) string {
 	return text.String()
 }
 
-// shellQuote writes s as one shell word that is safe to print.
-func shellQuote(s string) string {
+// ShellQuote writes s as one shell word that is safe to print.
+func ShellQuote(s string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./+", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./+:,=", r)
 	}
 	switch {
 	case s != "" && !strings.ContainsFunc(s, special):

@@ -27,7 +27,7 @@ func TestShellQuote(t *testing.T) {
 		"O'Neil":         `'O'\''Neil'`,
 		"a\n1'\\":        `$'a\0121\047\134'`,
 	} {
-		equal(t, shellQuote(word), want)
+		equal(t, ShellQuote(word), want)
 	}
 }
 

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/broker"
+	"gradestream/internal/config"
+	"gradestream/internal/jobs"
+	"gradestream/internal/report"
+)
+
+const (
+	// patience is how long a command outlasts an absent broker before it fails, to be resumed later.
+	patience = 2 * time.Minute
+	// embeddedAckWait is short because it is how long a resumed command waits for a killed one's tasks.
+	embeddedAckWait = 6 * time.Second
+)
+
+// app is what all verbs share.
+type app struct {
+	settings   *config.Settings
+	formatName string
+	format     report.Format
+	console    *console
+	log        zerolog.Logger
+
+	command *cobra.Command
+	// started is set once the command line has been understood.
+	started bool
+	// advice follows an error that leaves a batch unfinished.
+	advice []string
+}
+
+func newApp() *app { return &app{console: newConsole(), format: report.Text} }
+
+func (a *app) setUp() (err error) {
+	a.started = true
+	if err := a.settings.Check(); err != nil {
+		return err
+	}
+	a.log = a.settings.Logger(a.console.stderr, zerolog.WarnLevel)
+	if a.formatName != "" {
+		a.format, err = report.ParseFormat(a.formatName)
+	}
+	return err
+}
+
+func (a *app) embedded() bool { return a.settings.NatsURL == "" }
+
+func (a *app) reportOptions(filter report.Filter) report.Options {
+	return report.Options{Format: a.format, Filter: filter, Terminal: a.console.stdout.terminal, Color: a.console.color()}
+}
+
+// session is an open broker.
+type session struct {
+	*jobs.Client
+	// where names the broker without its secrets.
+	where string
+}
+
+// withBroker connects to the URL, or opens the store, for as long as use runs.
+func (a *app) withBroker(ctx context.Context, use func(*session) error) error {
+	conn, err := a.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	opts := jobs.Options{Replicas: a.settings.Replicas, AckWait: a.settings.AckWait, Patience: patience, Fault: conn.Fault, Log: a.log}
+	if a.embedded() {
+		if opts.Replicas = 1; opts.AckWait == 0 {
+			opts.AckWait = embeddedAckWait
+		}
+	}
+	client, err := jobs.New(conn.Conn, opts)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return use(&session{Client: client, where: conn.Where()})
+}
+
+func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
+	opts := broker.Options{Name: "gradestream submit", Log: a.log}
+	if !a.embedded() {
+		return broker.Dial(ctx, a.settings.Broker(), opts)
+	}
+	store, err := a.settings.StoreDir()
+	if err != nil {
+		return nil, badInput(err)
+	}
+	return broker.Embed(ctx, store, opts)
+}
+
+// untilInterrupted abandons work that cannot be cancelled, such as reading a terminal, when ctx ends.
+func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var value T
+	outcome := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = work()
+		outcome <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return *new(T), context.Cause(ctx)
+	case err := <-outcome:
+		return value, err
+	}
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"gradestream/internal/report"
+)
+
+const (
+	// A command that ends within barDelay shows no bar.
+	barDelay   = 300 * time.Millisecond
+	barRefresh = 100 * time.Millisecond
+)
+
+// console keeps results, messages and the progress bar from writing over one another.
+type console struct {
+	stdout, stderr *outlet
+
+	mu sync.Mutex
+	// bar is set while it is drawn.
+	bar *progressbar.ProgressBar
+}
+
+// outlet is standard output or standard error.
+type outlet struct {
+	console  *console
+	file     *os.File
+	terminal bool
+}
+
+// outputError tells a failed write of ours from any other broken pipe.
+type outputError struct{ error }
+
+func (e outputError) Unwrap() error { return e.error }
+
+func newConsole() *console {
+	c := &console{}
+	open := func(file *os.File) *outlet { return &outlet{c, file, term.IsTerminal(int(file.Fd()))} }
+	c.stdout, c.stderr = open(os.Stdout), open(os.Stderr)
+	return c
+}
+
+func (o *outlet) Write(p []byte) (int, error) {
+	if o.terminal {
+		o.console.mu.Lock()
+		defer o.console.mu.Unlock()
+		o.console.eraseBar()
+	}
+	n, err := o.file.Write(p)
+	if err != nil {
+		return n, outputError{err}
+	}
+	return n, nil
+}
+
+func (c *console) color() bool {
+	return c.stdout.terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// say writes one line to standard error. It may hold users' text.
+func (c *console) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(c.stderr, report.Plain(fmt.Sprintf(format, args...)))
+}
+
+func (c *console) warn(format string, args ...any) { c.say("submit: "+format, args...) }
+
+func (c *console) eraseBar() {
+	if c.bar != nil {
+		_ = c.bar.Clear()
+		c.bar = nil
+	}
+}
+
+// showProgress draws a bar on a terminal, from set's last value, until stop is called.
+func (c *console) showProgress(total int) (set func(done int), stop func()) {
+	var done atomic.Int64
+	set = func(n int) { done.Store(int64(n)) }
+	if !c.stderr.terminal || os.Getenv("TERM") == "dumb" || total == 0 {
+		return set, func() {}
+	}
+	bar := progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(c.stderr.file), progressbar.OptionSetWidth(20), progressbar.OptionShowCount(),
+		progressbar.OptionShowIts(), progressbar.OptionSetItsString("cases"), progressbar.OptionSetPredictTime(true),
+	)
+	stopped := make(chan struct{})
+	var drawer sync.WaitGroup
+	drawer.Go(func() {
+		for wait := barDelay; ; wait = barRefresh {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(wait):
+			}
+			c.mu.Lock()
+			// A full bar would stop drawing and could not be erased.
+			_ = bar.Set64(min(done.Load(), int64(total)-1))
+			if done.Load() == 0 {
+				_ = bar.RenderBlank()
+			}
+			c.bar = bar
+			c.mu.Unlock()
+		}
+	})
+	return set, func() {
+		close(stopped)
+		drawer.Wait()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.eraseBar()
+	}
+}

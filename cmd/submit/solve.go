@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+)
+
+func (a *app) solveCommand() *cobra.Command {
+	var flags batchFlags
+	cmd := &cobra.Command{
+		Use:   "solve PROBLEM [DATASET...]",
+		Short: "Print the answer to datasets of a built-in problem",
+		Long:  "Print the answer to datasets of a built-in problem, exactly as its statement does.\nWith no DATASET, or with -, it reads standard input.",
+		Example: `  submit solve rolling-table examples/rolling-table.in
+  submit gen poker-shuffle --cases 1000 | submit solve poker-shuffle --format jsonl`,
+		Args:              needs("PROBLEM"),
+		ValidArgsFunction: completeProblem,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.solve(cmd.Context(), &flags, args[0], args[1:])
+		},
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, paths []string) error {
+	if err := a.checkBatchFlags(flags); err != nil {
+		return err
+	}
+	builtIn, err := problem.FindBuiltIn(problemName)
+	if err != nil {
+		return badInput(err)
+	}
+	if len(paths) == 0 {
+		paths = []string{intake.Stdin}
+	}
+	if err := a.checkStdin(paths); err != nil {
+		return err
+	}
+	spool, err := intake.NewSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	manifest, err := untilInterrupted(ctx, func() (*grading.Manifest, error) {
+		files, err := intake.Datasets(paths, false)
+		if err != nil {
+			return nil, err
+		}
+		return problem.PlanSolve(builtIn, files, spool)
+	})
+	if err != nil {
+		return badInput(err)
+	}
+	return a.runBatch(ctx, flags, manifest, spool)
+}

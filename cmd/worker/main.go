@@ -1,0 +1,101 @@
+// Worker judges tasks from a NATS JetStream broker until it is stopped.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/broker"
+	"gradestream/internal/config"
+	"gradestream/internal/jobs"
+)
+
+const (
+	exitFailed     = 1
+	exitWrongUsage = 2
+)
+
+// app is what the worker's commands share.
+type app struct {
+	settings *config.Settings
+	log      zerolog.Logger
+	// started is set once flags and settings have passed their checks.
+	started bool
+}
+
+func main() {
+	config.TuneMemory()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once; the broker then redelivers what it held.
+	context.AfterFunc(ctx, stop)
+
+	a := &app{}
+	switch err := a.execute(ctx); {
+	case err == nil:
+	case !a.started:
+		fmt.Fprintf(os.Stderr, "worker: %v\nRun 'worker --help' for usage.\n", err)
+		os.Exit(exitWrongUsage)
+	default:
+		a.log.WithLevel(zerolog.FatalLevel).Err(err).Msg("worker failed")
+		os.Exit(exitFailed)
+	}
+}
+
+func (a *app) execute(ctx context.Context) (err error) {
+	if a.settings, err = config.Load(); err != nil {
+		return err
+	}
+	root := &cobra.Command{
+		Use:   "worker",
+		Short: "Judge tasks from a NATS JetStream broker",
+		Long: `Judge tasks from a NATS JetStream broker until stopped. Start any number.
+
+Logs are JSON lines on standard error. On SIGTERM or Ctrl-C a worker takes no more
+tasks, finishes or hands back those it holds within the grace period, and exits 0.`,
+		Example: `  GRADESTREAM_NATS_URL=nats://127.0.0.1:4222 worker
+  worker --nats-url nats://127.0.0.1:4222 --concurrency 4`,
+		Version:       config.Release(),
+		Args:          cobra.NoArgs,
+		SilenceErrors: true, SilenceUsage: true,
+		PreRunE: a.setUp,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.work(cmd.Context()) },
+	}
+	a.settings.BrokerFlags(root.PersistentFlags())
+	a.settings.WorkerFlags(root.PersistentFlags())
+	_ = root.PersistentFlags().MarkHidden("store")
+	root.AddCommand(a.initCommand())
+	return root.ExecuteContext(ctx)
+}
+
+func (a *app) setUp(*cobra.Command, []string) error {
+	if err := a.settings.Check(); err != nil {
+		return err
+	}
+	if a.settings.NatsURL == "" {
+		return errors.New("a worker needs a broker: set GRADESTREAM_NATS_URL or --nats-url, such as nats://127.0.0.1:4222")
+	}
+	a.log, a.started = a.settings.Logger(os.Stderr, zerolog.InfoLevel), true
+	return nil
+}
+
+// withBroker connects for as long as use runs. Once connected, it outlasts any outage.
+func (a *app) withBroker(ctx context.Context, use func(*jobs.Client) error) error {
+	conn, err := broker.Dial(ctx, a.settings.Broker(), broker.Options{Name: "gradestream worker", Wait: a.settings.WaitForBroker, Log: a.log})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	client, err := jobs.New(conn.Conn, jobs.Options{Replicas: a.settings.Replicas, AckWait: a.settings.AckWait, Log: a.log})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return use(client)
+}

@@ -1,0 +1,135 @@
+// Package batch looks after a batch's life: it publishes or resumes one, and reads its results in order.
+package batch
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
+)
+
+// writers hide the broker's round trip and disk sync behind one another.
+const writers = 8
+
+// Batch is a stored batch with its manifest.
+type Batch struct {
+	*jobs.Batch
+	Manifest *grading.Manifest
+	// Resumed is set when Create found the batch already stored.
+	Resumed bool
+
+	client *jobs.Client
+	// source holds the batch's blobs. Only a batch that came from Create has one.
+	source grading.Blobs
+}
+
+// NewName makes a name that sorts by time and is all but certain to be free.
+func NewName(prefix string, now time.Time) string {
+	return prefix + "-" + now.Format("20060102-150405") + "-" + strings.ToLower(rand.Text()[:5])
+}
+
+// Create stores a batch, or resumes the same one under that name, cancelled or not. Publish comes next.
+func Create(ctx context.Context, client *jobs.Client, name string, manifest *grading.Manifest, source grading.Blobs) (*Batch, error) {
+	stored, existed, err := client.CreateBatch(ctx, name, manifest)
+	if err == nil && stored.Cancelled {
+		err = client.Uncancel(ctx, stored)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{Batch: stored, Manifest: manifest, Resumed: existed, client: client, source: source}, nil
+}
+
+// Open loads a stored batch for reading.
+func Open(ctx context.Context, client *jobs.Client, stored *jobs.Batch) (*Batch, error) {
+	if stored.Deleting {
+		return nil, fmt.Errorf("%w: %s is partly deleted; delete it again", jobs.ErrNoBatch, stored.Name)
+	}
+	manifest, err := client.Manifest(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{Batch: stored, Manifest: manifest, client: client}, nil
+}
+
+// Publish stores the blobs and queues each task that is neither queued nor done.
+func (b *Batch) Publish(ctx context.Context) error {
+	if b.Resumed {
+		return b.republish(ctx)
+	}
+	return b.publish(ctx, everyTask(b.Tasks))
+}
+
+func everyTask(tasks int) []int {
+	all := make([]int, tasks)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func (b *Batch) republish(ctx context.Context) error {
+	// In this order: a task that finishes between the two listings is in at least one.
+	queued, err := b.client.Queued(ctx, b.Batch)
+	if err != nil {
+		return err
+	}
+	done, err := b.client.Done(ctx, b.Batch)
+	if err != nil {
+		return err
+	}
+	var missing []int
+	for task := range b.Tasks {
+		if !queued[task] && !done[task] {
+			missing = append(missing, task)
+		}
+	}
+	return b.publish(ctx, missing)
+}
+
+// publish stores each task's blobs before the task, so work starts while the rest is still on its way.
+func (b *Batch) publish(ctx context.Context, tasks []int) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	// Each blob is put once; those who need it meanwhile wait for that.
+	stored := grading.Memo[grading.Blob, struct{}]{Limit: 1 << 16}
+	put := func(ctx context.Context, blob grading.Blob) error {
+		_, err := stored.Get(ctx, blob, func() (struct{}, int64, error) {
+			return struct{}{}, 1, b.client.Blobs(b.ID).Put(ctx, blob, b.source)
+		})
+		return err
+	}
+	if err := inParallel(ctx, b.Manifest.CommonBlobs(), put); err != nil {
+		return err
+	}
+	return inParallel(ctx, tasks, func(ctx context.Context, task int) error {
+		for _, blob := range b.Manifest.BlobsOf(task) {
+			if err := put(ctx, blob); err != nil {
+				return err
+			}
+		}
+		return b.client.Enqueue(ctx, b.Batch, b.Manifest.Tasks[task].Lane, task)
+	})
+}
+
+func inParallel[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for _, item := range items {
+		if working.Err() != nil {
+			break
+		}
+		group.Go(func() error { return do(working, item) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}

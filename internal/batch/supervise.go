@@ -1,0 +1,174 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"gradestream/internal/jobs"
+)
+
+const (
+	checkInterval = time.Second
+	// After this many checks in which the first open task stayed open, and at each
+	// doubling, lost tasks are queued again.
+	healAfter    = 4
+	maxHealEvery = 64
+)
+
+var errCancelled = errors.New("the batch was cancelled")
+
+// supervisor keeps a followed batch moving: it publishes it, makes up for lost
+// events and lost tasks, and notices a cancel.
+type supervisor struct {
+	*Batch
+	tracker *tracker
+	reader  Reader
+
+	stopped chan struct{}
+	stalled chan error
+	// published gives the outcome of the publishing under way, and is nil when there is none.
+	published chan error
+	publisher sync.WaitGroup
+
+	first, stuck int
+	unserved     []string
+}
+
+// supervise returns nil once the batch is cancelled, and otherwise runs until ctx ends or something fails.
+func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
+	s := &supervisor{Batch: b, tracker: t, reader: reader, stopped: make(chan struct{}, 1), stalled: make(chan error, 1)}
+	stopListening, err := s.listen()
+	defer stopListening()
+	if err != nil {
+		return err
+	}
+	if err = s.run(ctx); !errors.Is(err, errCancelled) {
+		return err
+	}
+	if b.source != nil {
+		// Tasks may have been queued after the canceller's purge.
+		if err := b.client.Withdraw(ctx, b.Batch); err != nil {
+			return err
+		}
+	}
+	if err := t.refresh(ctx); err != nil {
+		return err
+	}
+	t.close()
+	return nil
+}
+
+func (s *supervisor) listen() (stop func(), err error) {
+	var listeners jobs.Listeners
+	listeners.Add(s.client.OnDone(s.ID, func(task int) { s.tracker.note(task) }))
+	listeners.Add(s.client.OnStopped(s.ID, func(string) { nudge(s.stopped) }))
+	listeners.Add(s.client.OnStalled(s.ID, func(cause string) {
+		select {
+		case s.stalled <- errors.New("a worker cannot go on: " + cause):
+		default:
+		}
+	}))
+	return listeners.Stop, listeners.Err
+}
+
+func (s *supervisor) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer s.publisher.Wait()
+	defer cancel()
+	if s.source == nil || s.Resumed {
+		if err := s.tracker.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	if s.source == nil && s.Cancelled {
+		return errCancelled
+	}
+	s.startPublishing(ctx, s.Publish)
+	ticks := time.NewTicker(checkInterval)
+	defer ticks.Stop()
+	for {
+		var err error
+		select {
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case err = <-s.published:
+			s.published = nil
+		case err = <-s.stalled:
+		case <-s.stopped:
+			err = s.checkWanted(ctx)
+		case <-ticks.C:
+			err = s.check(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *supervisor) startPublishing(ctx context.Context, publish func(context.Context) error) {
+	if s.source != nil && s.published == nil {
+		outcome := make(chan error, 1)
+		s.published = outcome
+		s.publisher.Go(func() { outcome <- publish(ctx) })
+	}
+}
+
+func (s *supervisor) checkWanted(ctx context.Context) error {
+	current, err := s.client.Current(ctx, s.Name, s.ID)
+	if err == nil && current.Cancelled {
+		return errCancelled
+	}
+	return err
+}
+
+func (s *supervisor) check(ctx context.Context) error {
+	if err := s.checkWanted(ctx); err != nil {
+		return err
+	}
+	first, _ := s.tracker.position()
+	if first == s.Tasks {
+		return nil
+	}
+	unannounced, err := s.client.HasResult(ctx, s.Task(first))
+	if err != nil {
+		return err
+	}
+	if now, _ := s.tracker.position(); unannounced && now == first {
+		return s.tracker.refresh(ctx)
+	}
+	if s.stuck++; first != s.first {
+		s.first, s.stuck = first, 0
+	}
+	if due := s.stuck%maxHealEvery == 0 || s.stuck&(s.stuck-1) == 0; !due || s.stuck == 0 {
+		return nil
+	}
+	if s.stuck >= healAfter {
+		s.startPublishing(ctx, s.republish)
+	}
+	s.checkWorkers(ctx)
+	return nil
+}
+
+func (s *supervisor) checkWorkers(ctx context.Context) {
+	if s.reader.Unserved == nil {
+		return
+	}
+	if lanes, err := Unserved(ctx, s.client, s.tracker.openLanes()); err == nil && !slices.Equal(lanes, s.unserved) {
+		s.unserved = lanes
+		s.reader.Unserved(lanes)
+	}
+}
+
+// Unserved returns those of the lanes that no live worker takes.
+func Unserved(ctx context.Context, client *jobs.Client, lanes []string) ([]string, error) {
+	left := func(workers []jobs.Presence) []string {
+		return slices.DeleteFunc(slices.Clone(lanes), func(lane string) bool {
+			return slices.ContainsFunc(workers, func(w jobs.Presence) bool { return slices.Contains(w.Lanes, lane) })
+		})
+	}
+	workers, err := client.Workers(ctx, func(workers []jobs.Presence) bool { return len(left(workers)) == 0 })
+	return left(workers), err
+}

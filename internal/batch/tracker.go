@@ -1,0 +1,106 @@
+package batch
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// tracker knows which of a batch's tasks have a result.
+type tracker struct {
+	batch    *Batch
+	progress func(cases int)
+
+	mu           sync.Mutex
+	done         []bool
+	tasks, cases int
+	// first is the first task without a result.
+	first int
+	// closed is set once no more results are waited for.
+	closed  bool
+	changed chan struct{}
+}
+
+func newTracker(b *Batch, reader Reader) *tracker {
+	return &tracker{batch: b, progress: reader.Progress, done: make([]bool, b.Tasks), changed: make(chan struct{}, 1)}
+}
+
+func (t *tracker) note(tasks ...int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, task := range tasks {
+		if task >= 0 && task < len(t.done) && !t.done[task] {
+			t.done[task] = true
+			t.tasks++
+			t.cases += t.batch.Manifest.CasesOf(task)
+		}
+	}
+	for t.first < len(t.done) && t.done[t.first] {
+		t.first++
+	}
+	if t.progress != nil {
+		t.progress(t.cases)
+	}
+	nudge(t.changed)
+}
+
+func nudge(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
+
+// refresh asks the broker, which makes up for lost events.
+func (t *tracker) refresh(ctx context.Context) error {
+	done, err := t.batch.client.Done(ctx, t.batch.Batch)
+	if err != nil {
+		return err
+	}
+	t.note(slices.DeleteFunc(everyTask(len(done)), func(task int) bool { return !done[task] })...)
+	return nil
+}
+
+func (t *tracker) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closed = true
+	nudge(t.changed)
+}
+
+// position returns the first task without a result, and how many have one.
+func (t *tracker) position() (first, done int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.first, t.tasks
+}
+
+// openLanes lists the lanes of the tasks without a result.
+func (t *tracker) openLanes() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var lanes []string
+	for task, done := range t.done {
+		if lane := t.batch.Manifest.Tasks[task].Lane; !done && !slices.Contains(lanes, lane) {
+			lanes = append(lanes, lane)
+		}
+	}
+	return lanes
+}
+
+// await waits until a task has a result, or none is expected any more. One goroutine may call it.
+func (t *tracker) await(ctx context.Context, task int) (done bool, err error) {
+	for {
+		t.mu.Lock()
+		done, closed := t.done[task], t.closed
+		t.mu.Unlock()
+		if done || closed {
+			return done, nil
+		}
+		select {
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-t.changed:
+		}
+	}
+}

@@ -1,0 +1,219 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"gradestream/internal/grading"
+)
+
+const batchesPrefix = statePrefix + "batch."
+
+var (
+	validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+
+	// ErrNoBatch means that no batch has the name.
+	ErrNoBatch = errors.New("no such batch")
+	// ErrNameTaken means that the name belongs to a batch with other content.
+	ErrNameTaken = errors.New("the name is taken by a batch with other content")
+)
+
+// CheckName refuses what cannot name a batch. Only names that pass reach a subject.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a batch: use 1 to 64 letters, digits, _ and -, starting with a letter or digit", name)
+	}
+	return nil
+}
+
+// Batch is the small, changing part of a batch. Its manifest is a blob.
+type Batch struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	// ID is random and never reused, so a late worker cannot write into a new batch of the same name.
+	ID          string       `json:"id"`
+	Created     time.Time    `json:"created"`
+	Kind        grading.Kind `json:"kind"`
+	Problems    []string     `json:"problems"`
+	Submissions int          `json:"submissions,omitempty"`
+	Cases       int          `json:"cases"`
+	Tasks       int          `json:"tasks"`
+	Class       Class        `json:"class"`
+	Manifest    grading.Blob `json:"manifest"`
+	Cancelled   bool         `json:"cancelled,omitempty"`
+	// Deleting is set from the start of a deletion, which may be cut short, to its end.
+	Deleting bool `json:"deleting,omitempty"`
+
+	revision uint64
+}
+
+// CreateBatch stores a batch and its manifest, or finds the same one stored under
+// that name, and prepares its lanes. It queues no task.
+func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading.Manifest) (batch *Batch, existed bool, err error) {
+	if err := CheckName(name); err != nil {
+		return nil, false, err
+	}
+	manifest.Version = Version
+	data := encode(manifest)
+	fresh := describeBatch(name, manifest, grading.BlobOf(data))
+	if _, err := c.Prepare(ctx, Lanes([]Class{fresh.Class}, manifest.Lanes())); err != nil {
+		return nil, false, err
+	}
+	if batch, err = c.claimName(ctx, fresh); err != nil {
+		return nil, false, err
+	}
+	if batch.Manifest != fresh.Manifest {
+		return nil, false, fmt.Errorf("batch %s: %w", name, ErrNameTaken)
+	}
+	if _, err := c.Blobs(batch.ID).putBytes(ctx, data); err != nil {
+		return nil, false, err
+	}
+	// Workers in this process then need not decode it again.
+	_, err = c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) { return manifest, batch.Manifest.Size, nil })
+	return batch, batch.ID != fresh.ID, err
+}
+
+func describeBatch(name string, manifest *grading.Manifest, stored grading.Blob) *Batch {
+	batch := &Batch{
+		Version: Version, Name: name, ID: strings.ToLower(rand.Text()), Created: time.Now().UTC(),
+		Kind: manifest.Kind, Submissions: len(manifest.Submissions),
+		Tasks: len(manifest.Tasks), Class: classOf(len(manifest.Tasks)), Manifest: stored,
+	}
+	for i := range manifest.Problems {
+		batch.Problems = append(batch.Problems, manifest.Problems[i].Name)
+	}
+	for task := range manifest.Tasks {
+		batch.Cases += manifest.CasesOf(task)
+	}
+	return batch
+}
+
+// claimName returns whichever batch holds the name once fresh has tried to take it.
+func (c *Client) claimName(ctx context.Context, fresh *Batch) (*Batch, error) {
+	for {
+		if err := c.state.putOnce(ctx, batchesPrefix+fresh.Name, nil, encode(fresh)); err != nil {
+			return nil, err
+		}
+		holder, err := c.Batch(ctx, fresh.Name)
+		switch {
+		case errors.Is(err, ErrNoBatch):
+		case err != nil || !holder.Deleting:
+			return holder, err
+		default:
+			if err := c.DeleteBatch(ctx, holder); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// Batch looks a batch up by name. It may be one that is being deleted.
+func (c *Client) Batch(ctx context.Context, name string) (*Batch, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	msg, err := c.state.last(ctx, batchesPrefix+name)
+	if err != nil {
+		return nil, err
+	}
+	if msg == nil {
+		return nil, fmt.Errorf("%w: %s", ErrNoBatch, name)
+	}
+	return decodeBatch(msg)
+}
+
+func decodeBatch(msg *jetstream.RawStreamMsg) (*Batch, error) {
+	batch, err := decode(msg.Data, func(b *Batch) int { return b.Version })
+	if err == nil && (!validName.MatchString(batch.ID) || !slices.Contains(Classes(), batch.Class) || batch.Tasks < 0) {
+		err = fmt.Errorf("%w: it has no id or class", ErrDamaged)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("batch %s: %w", strings.TrimPrefix(msg.Subject, batchesPrefix), err)
+	}
+	batch.revision = msg.Sequence
+	return batch, nil
+}
+
+// Current reads the batch of this name and id afresh. Once its deletion has begun, that gives ErrNoBatch.
+func (c *Client) Current(ctx context.Context, name, id string) (*Batch, error) {
+	batch, err := c.Batch(ctx, name)
+	if errors.Is(err, ErrNoBatch) || err == nil && (batch.ID != id || batch.Deleting) {
+		return nil, fmt.Errorf("%w: %s has been deleted", ErrNoBatch, name)
+	}
+	return batch, err
+}
+
+// Batches lists all batches, the oldest first. Those that cannot be read go to skip.
+func (c *Client) Batches(ctx context.Context, skip func(error)) ([]*Batch, error) {
+	byName := map[string]*Batch{}
+	err := c.state.each(ctx, batchesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
+		if batch, err := decodeBatch(msg); err != nil {
+			skip(err)
+		} else {
+			byName[batch.Name] = batch
+		}
+		return nil
+	})
+	batches := make([]*Batch, 0, len(byName))
+	for _, batch := range byName {
+		batches = append(batches, batch)
+	}
+	slices.SortFunc(batches, func(a, b *Batch) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name)) })
+	return batches, err
+}
+
+// update applies a change to the stored batch.
+func (c *Client) update(ctx context.Context, batch *Batch, change func(*Batch)) error {
+	for {
+		stored, err := c.Current(ctx, batch.Name, batch.ID)
+		if err != nil {
+			return err
+		}
+		change(stored)
+		if err := c.state.put(ctx, batchesPrefix+batch.Name, nil, encode(stored), stored.revision); !errors.Is(err, errConflict) {
+			return err
+		}
+	}
+}
+
+// Cancel marks a batch, withdraws its waiting tasks and tells workers to stop the running ones.
+func (c *Client) Cancel(ctx context.Context, batch *Batch) error {
+	if err := c.update(ctx, batch, func(b *Batch) { b.Cancelled = true }); err != nil {
+		return err
+	}
+	c.announce(stoppedSubject(batch.ID), nil)
+	return c.Withdraw(ctx, batch)
+}
+
+// Uncancel lets a cancelled batch run again.
+func (c *Client) Uncancel(ctx context.Context, batch *Batch) error {
+	// A task left from before would count as queued, though a worker may be about to drop it.
+	if err := c.Withdraw(ctx, batch); err != nil {
+		return err
+	}
+	return c.update(ctx, batch, func(b *Batch) { b.Cancelled = false })
+}
+
+// Manifest loads a batch's manifest. It is shared, and must not be changed.
+func (c *Client) Manifest(ctx context.Context, batch *Batch) (*grading.Manifest, error) {
+	return c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) {
+		data, err := grading.ReadBlob(ctx, c.Blobs(batch.ID), batch.Manifest)
+		var manifest *grading.Manifest
+		if err == nil {
+			manifest, err = decode(data, func(m *grading.Manifest) int { return m.Version })
+		}
+		if err != nil {
+			return nil, 0, fmt.Errorf("the manifest of batch %s: %w", batch.Name, err)
+		}
+		return manifest, batch.Manifest.Size, nil
+	})
+}

@@ -1,0 +1,172 @@
+package jobs
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"gradestream/internal/grading"
+)
+
+// A blob is stored as chunks on the subjects SCOPE.HASH.CHUNK_SIZE.INDEX, each
+// written once. Two writers of one blob therefore write the same messages, and
+// there is nothing to overwrite or to orphan.
+const (
+	maxChunkSize  = 512 << 10
+	sharedScope   = "shared"
+	versionHeader = "Gradestream-Version"
+)
+
+// ErrNoBlob means that a blob is not stored, or only in part.
+var ErrNoBlob = errors.New("it is not stored")
+
+// Blobs are the blobs of one batch.
+type Blobs struct {
+	client  *Client
+	batchID string
+}
+
+// Blobs returns the blobs of the batch with this id.
+func (c *Client) Blobs(batchID string) Blobs { return Blobs{c, batchID} }
+
+func (b Blobs) prefix(blob grading.Blob) string {
+	if blob.Shared {
+		return blobsPrefix + sharedScope + "." + blob.Hash + "."
+	}
+	return blobsPrefix + b.batchID + "." + blob.Hash + "."
+}
+
+func (b Blobs) subject(blob grading.Blob, chunkSize, index int64) string {
+	return b.prefix(blob) + strconv.FormatInt(chunkSize, 10) + "." + strconv.FormatInt(index, 10)
+}
+
+func (b Blobs) chunkSize() int64 { return int64(min(maxChunkSize, b.client.maxMessage())) }
+
+func chunksOf(blob grading.Blob, chunkSize int64) int64 {
+	return (blob.Size + chunkSize - 1) / chunkSize
+}
+
+var chunkBuffers = sync.Pool{New: func() any { return new([maxChunkSize]byte) }}
+
+// Put stores a blob, whose content source gives, unless it is there.
+func (b Blobs) Put(ctx context.Context, blob grading.Blob, source grading.Blobs) error {
+	if blob.Shared {
+		if size, err := b.storedChunkSize(ctx, blob); size > 0 || err != nil {
+			return err
+		}
+	}
+	r, err := source.Open(ctx, blob)
+	if err != nil {
+		return err
+	}
+	return b.write(ctx, blob, r)
+}
+
+func (b Blobs) putBytes(ctx context.Context, data []byte) (grading.Blob, error) {
+	blob := grading.BlobOf(data)
+	return blob, b.write(ctx, blob, bytes.NewReader(data))
+}
+
+func (b Blobs) write(ctx context.Context, blob grading.Blob, r io.Reader) error {
+	buf, _ := chunkBuffers.Get().(*[maxChunkSize]byte)
+	defer chunkBuffers.Put(buf)
+	size := b.chunkSize()
+	for index := range chunksOf(blob, size) {
+		chunk := buf[:min(size, blob.Size-index*size)]
+		if _, err := io.ReadFull(r, chunk); err != nil {
+			return fmt.Errorf("read blob %.12s: %w", blob.Hash, err)
+		}
+		header := nats.Header{versionHeader: {strconv.Itoa(Version)}}
+		if err := b.client.blobs.putOnce(ctx, b.subject(blob, size, index), header, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storedChunkSize asks the leader at which chunk size the blob is whole, and returns 0 for none.
+// Sizes differ when the server's payload limit has changed.
+func (b Blobs) storedChunkSize(ctx context.Context, blob grading.Blob) (int64, error) {
+	subjects, err := b.client.blobs.subjects(ctx, b.prefix(blob)+">")
+	chunks := map[int64]int64{}
+	for subject := range subjects {
+		text, _, _ := strings.Cut(strings.TrimPrefix(subject, b.prefix(blob)), ".")
+		size, _ := strconv.ParseInt(text, 10, 64)
+		if chunks[size]++; size > 0 && chunks[size] == chunksOf(blob, size) {
+			return size, nil
+		}
+	}
+	return 0, err
+}
+
+// Open reads a blob, checking it against its hash before it gives the last chunk.
+func (b Blobs) Open(ctx context.Context, blob grading.Blob) (io.Reader, error) {
+	if blob.Size == 0 {
+		return bytes.NewReader(nil), nil
+	}
+	r := &blobReader{blobs: b, blob: blob, chunkSize: b.chunkSize(), hash: sha256.New()}
+	first, err := r.fetch(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	return grading.Join(int(chunksOf(blob, r.chunkSize)), func(index int) (io.Reader, error) {
+		if index == 0 {
+			return first, nil
+		}
+		return r.fetch(ctx, int64(index))
+	}), nil
+}
+
+type blobReader struct {
+	blobs     Blobs
+	blob      grading.Blob
+	chunkSize int64
+	hash      hash.Hash
+}
+
+func (r *blobReader) fetch(ctx context.Context, index int64) (io.Reader, error) {
+	msg, err := r.chunk(ctx, index)
+	if err == nil {
+		version, _ := strconv.Atoi(msg.Header.Get(versionHeader))
+		err = checkVersion(version)
+	}
+	if err == nil {
+		r.hash.Write(msg.Data)
+		wrongSize := int64(len(msg.Data)) != min(r.chunkSize, r.blob.Size-index*r.chunkSize)
+		if wrongSize || index == chunksOf(r.blob, r.chunkSize)-1 && hex.EncodeToString(r.hash.Sum(nil)) != r.blob.Hash {
+			err = fmt.Errorf("%w: its content does not match its hash", ErrDamaged)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("blob %.12s: %w", r.blob.Hash, err)
+	}
+	return bytes.NewReader(msg.Data), nil
+}
+
+func (r *blobReader) chunk(ctx context.Context, index int64) (*jetstream.RawStreamMsg, error) {
+	stream := r.blobs.client.blobs
+	if msg, err := stream.last(ctx, r.blobs.subject(r.blob, r.chunkSize, index)); msg != nil || err != nil {
+		return msg, err
+	}
+	size, err := r.blobs.storedChunkSize(ctx, r.blob)
+	switch {
+	case err != nil:
+		return nil, err
+	case size == 0:
+		return nil, ErrNoBlob
+	case index == 0:
+		r.chunkSize = size
+	}
+	return stream.stored(ctx, r.blobs.subject(r.blob, r.chunkSize, index))
+}

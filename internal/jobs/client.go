@@ -1,0 +1,111 @@
+// Package jobs holds all that touches JetStream: streams, lanes, the wire format,
+// manifests and blobs. It knows no problem. docs/architecture.md gives the layout.
+//
+// Every write may be repeated without harm, so every call retries through
+// reconnections and elections.
+package jobs
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"gradestream/internal/grading"
+)
+
+// Options tune a Client.
+type Options struct {
+	// Replicas applies to streams that the client creates. 0 means 3 on a cluster, else 1.
+	Replicas int
+	// AckWait applies to lanes that the client creates. 0 means 30 s.
+	AckWait time.Duration
+	// Patience is how long one call outlasts an absent broker. 0 means for ever.
+	Patience time.Duration
+	// Fault, if set, says why the broker's storage has failed, where that is known.
+	Fault func() error
+	Log   zerolog.Logger
+}
+
+// Client is Gradestream's view of one NATS connection. It is safe for concurrent use.
+type Client struct {
+	conn *nats.Conn
+	js   jetstream.JetStream
+	opts Options
+
+	results, blobs, state *stream
+	tasks                 map[Class]*stream
+
+	manifests grading.Memo[string, *grading.Manifest]
+	wakes     wakeThrottle
+
+	// link ends whenever the connection drops, and with it the requests that it carried.
+	link  atomic.Pointer[link]
+	close func()
+}
+
+type link struct {
+	ctx context.Context //nolint:containedctx // It stands for the life of a connection.
+	cut context.CancelFunc
+}
+
+// New wraps a connection. It sends nothing.
+func New(conn *nats.Conn, opts Options) (*Client, error) {
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{conn: conn, js: js, opts: opts}
+	c.describeStreams()
+	c.manifests.Limit = 32 << 20
+	c.watchLink()
+	return c, nil
+}
+
+// Close stops the client's own work. The connection stays open.
+func (c *Client) Close() { c.close() }
+
+// Connected reports whether the connection is up.
+func (c *Client) Connected() bool { return c.conn.IsConnected() }
+
+func (c *Client) watchLink() {
+	renew := func() {
+		next := &link{}
+		next.ctx, next.cut = context.WithCancel(context.Background())
+		if old := c.link.Swap(next); old != nil {
+			old.cut()
+		}
+	}
+	renew()
+	drops := c.conn.StatusChanged(nats.RECONNECTING)
+	var watcher sync.WaitGroup
+	stop := make(chan struct{})
+	watcher.Go(func() {
+		for {
+			select {
+			case <-stop:
+				return
+			case _, open := <-drops:
+				if !open {
+					return
+				}
+				renew()
+			}
+		}
+	})
+	c.close = sync.OnceFunc(func() {
+		close(stop)
+		watcher.Wait()
+		c.conn.RemoveStatusListener(drops)
+	})
+}
+
+// maxMessage is the largest payload that leaves room for headers.
+func (c *Client) maxMessage() int {
+	const headerRoom = 512
+	return int(c.conn.MaxPayload()) - headerRoom
+}

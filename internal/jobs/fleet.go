@@ -1,0 +1,106 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	rollCallSubject = eventsPrefix + "workers"
+	rollCallTime    = 300 * time.Millisecond
+)
+
+// Presence is a live worker's account of itself.
+type Presence struct {
+	Name    string   `json:"name"`
+	Release string   `json:"release"`
+	Lanes   []string `json:"lanes"`
+	Slots   int      `json:"slots"`
+	Busy    int      `json:"busy"`
+}
+
+// AnswerRollCalls makes a worker show in Workers.
+func (c *Client) AnswerRollCalls(describe func() Presence) (stop func(), err error) {
+	return c.listen(rollCallSubject, func(msg *nats.Msg) { _ = msg.Respond(encode(new(describe()))) })
+}
+
+// Workers lists the live workers by name. It stops listening early once enough, if set, is content.
+func (c *Client) Workers(ctx context.Context, enough func([]Presence) bool) ([]Presence, error) {
+	answers, err := c.conn.SubscribeSync(c.conn.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answers.Unsubscribe() }()
+	if err := c.conn.PublishRequest(rollCallSubject, answers.Subject, nil); err != nil {
+		return nil, err
+	}
+	listening, cancel := context.WithTimeout(ctx, rollCallTime)
+	defer cancel()
+	var workers []Presence
+	for enough == nil || !enough(workers) {
+		// The error is the end of the roll call, or the server's word that nobody listens.
+		msg, err := answers.NextMsgWithContext(listening)
+		if err != nil {
+			break
+		}
+		if worker := (Presence{}); json.Unmarshal(msg.Data, &worker) == nil {
+			workers = append(workers, worker)
+		}
+	}
+	slices.SortFunc(workers, func(a, b Presence) int { return cmp.Compare(a.Name, b.Name) })
+	return workers, context.Cause(ctx)
+}
+
+// Backlog is the work in one lane.
+type Backlog struct {
+	Lane
+	Waiting, Running int
+}
+
+// Backlogs lists every lane that exists.
+func (c *Client) Backlogs(ctx context.Context) ([]Backlog, error) {
+	var all []Backlog
+	for _, class := range Classes() {
+		h, err := c.tasks[class].open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if h == nil {
+			continue
+		}
+		before := len(all)
+		if err := c.retry(ctx, "list lanes", func(ctx context.Context) error {
+			all = all[:before]
+			list := h.get.ListConsumers(ctx)
+			for info := range list.Info() {
+				all = append(all, backlogOf(class, info))
+			}
+			return list.Err()
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func backlogOf(class Class, info *jetstream.ConsumerInfo) Backlog {
+	return Backlog{Lane{class, info.Name}, int(info.NumPending), info.NumAckPending} //nolint:gosec // A count of messages.
+}
+
+// StoredBytes is the size of one replica of all that batches hold.
+func (c *Client) StoredBytes(ctx context.Context) (total uint64, err error) {
+	for _, s := range []*stream{c.results, c.blobs, c.state} {
+		state, err := s.status(ctx)
+		if err != nil {
+			return 0, err
+		}
+		total += state.Bytes
+	}
+	return total, nil
+}

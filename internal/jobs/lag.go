@@ -1,0 +1,44 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Any replica answers a direct get, and one may lag behind the leader. A miss is
+// therefore tried again, for about six seconds in all, before it counts as damage.
+const lagTries = 16
+
+var (
+	// ErrGone means that a message was deleted between its listing and its reading.
+	ErrGone       = errors.New("it is no longer stored")
+	errUnreadable = fmt.Errorf("%w: the broker counts it but cannot read it", ErrDamaged)
+)
+
+func waitOutLag(ctx context.Context, try int) error {
+	return Pause(ctx, min(time.Millisecond<<try, maxPause))
+}
+
+// stored reads a subject that the leader has listed.
+func (s *stream) stored(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
+	for try := range lagTries {
+		if msg, err := s.last(ctx, subject); msg != nil || err != nil {
+			return msg, err
+		}
+		listed, err := s.subjects(ctx, subject)
+		if err != nil {
+			return nil, err
+		}
+		if len(listed) == 0 {
+			return nil, ErrGone
+		}
+		if err := waitOutLag(ctx, try); err != nil {
+			return nil, err
+		}
+	}
+	return nil, errUnreadable
+}

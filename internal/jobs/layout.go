@@ -1,0 +1,139 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// ResultsStream is the public stream of results.
+const ResultsStream = "GRADESTREAM_RESULTS"
+
+const (
+	resultsPrefix = "gradestream.results."
+	blobsPrefix   = "gradestream.blobs."
+	statePrefix   = "gradestream.state."
+	tasksPrefix   = "gradestream.tasks."
+	eventsPrefix  = "gradestream.events."
+
+	defaultAckWait = 30 * time.Second
+	// queueLimit bounds each class's queue; a submitter waits for room.
+	queueLimit = 200_000
+	// fleetLimit replaces the server's defaults, which would cap a whole fleet at 1,000 running tasks.
+	fleetLimit = 100_000
+)
+
+// Class groups batches by their number of tasks. Each has its own queue, so a
+// small batch passes a large one even when the large one's queue is full.
+type Class string
+
+// The classes.
+const (
+	Small  Class = "small"
+	Medium Class = "medium"
+	Large  Class = "large"
+)
+
+// Classes lists the classes, the most urgent first.
+func Classes() []Class { return []Class{Small, Medium, Large} }
+
+func classOf(tasks int) Class {
+	switch {
+	case tasks <= 8:
+		return Small
+	case tasks <= 1000:
+		return Medium
+	}
+	return Large
+}
+
+// Stream names the class's work queue.
+func (c Class) Stream() string { return "GRADESTREAM_TASKS_" + strings.ToUpper(string(c)) }
+
+// Lane is a durable consumer: the tasks of one class that need one toolchain.
+type Lane struct {
+	Class Class
+	// Name is a language, or grading.NativeLane. It is also the consumer's name.
+	Name string
+}
+
+// Lanes pairs each class with each name, the most urgent first.
+func Lanes(classes []Class, names []string) []Lane {
+	var lanes []Lane
+	for _, class := range classes {
+		for _, name := range names {
+			lanes = append(lanes, Lane{class, name})
+		}
+	}
+	return lanes
+}
+
+func (l Lane) String() string { return string(l.Class) + "." + l.Name }
+
+func (c *Client) describeStreams() {
+	describe := func(prefix string, config jetstream.StreamConfig) *stream {
+		config.Subjects = []string{prefix + ">"}
+		config.Storage = jetstream.FileStorage
+		// Should an operator set a limit, it refuses new messages and drops no old ones.
+		config.Discard = jetstream.DiscardNew
+		return &stream{client: c, config: config}
+	}
+	c.results = describe(resultsPrefix, jetstream.StreamConfig{Name: ResultsStream, AllowDirect: true})
+	c.blobs = describe(blobsPrefix, jetstream.StreamConfig{Name: "GRADESTREAM_BLOBS", AllowDirect: true})
+	// Without direct gets only the leader answers, so no read of state is stale.
+	c.state = describe(statePrefix, jetstream.StreamConfig{Name: "GRADESTREAM_STATE", MaxMsgsPerSubject: 1})
+	c.tasks = map[Class]*stream{}
+	for _, class := range Classes() {
+		c.tasks[class] = describe(tasksPrefix+string(class)+".", jetstream.StreamConfig{
+			Name: class.Stream(), Retention: jetstream.WorkQueuePolicy, MaxMsgs: queueLimit,
+		})
+	}
+}
+
+// Prepare creates the streams and lanes that are missing. Those that exist keep their settings.
+func (c *Client) Prepare(ctx context.Context, lanes []Lane) ([]*Queue, error) {
+	for _, s := range []*stream{c.state, c.blobs, c.results} {
+		if err := s.create(ctx); err != nil {
+			return nil, err
+		}
+	}
+	queues := make([]*Queue, len(lanes))
+	for i, lane := range lanes {
+		if err := c.tasks[lane.Class].create(ctx); err != nil {
+			return nil, err
+		}
+		consumer, err := c.consumer(ctx, lane)
+		if err != nil {
+			return nil, err
+		}
+		queues[i] = &Queue{Lane: lane, client: c, consumer: consumer, AckWait: consumer.CachedInfo().Config.AckWait}
+	}
+	return queues, nil
+}
+
+func (c *Client) consumer(ctx context.Context, lane Lane) (consumer jetstream.Consumer, err error) {
+	config := jetstream.ConsumerConfig{
+		Durable: lane.Name, FilterSubject: tasksPrefix + lane.String() + ".>",
+		AckPolicy: jetstream.AckExplicitPolicy, AckWait: c.opts.AckWait,
+		// A task that used up its deliveries would stay in the stream unseen; attempts are counted in Attempts.
+		MaxDeliver:    -1,
+		MaxAckPending: fleetLimit, MaxWaiting: fleetLimit,
+	}
+	if config.AckWait == 0 {
+		config.AckWait = defaultAckWait
+	}
+	err = c.retry(ctx, "prepare lane "+lane.String(), func(ctx context.Context) (err error) {
+		consumer, err = c.js.Consumer(ctx, lane.Class.Stream(), lane.Name)
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
+			consumer, err = c.js.CreateConsumer(ctx, lane.Class.Stream(), config)
+		}
+		if errors.Is(err, jetstream.ErrConsumerExists) {
+			return errNotYet
+		}
+		return err
+	})
+	return consumer, err
+}

@@ -1,0 +1,123 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"gradestream/internal/grading"
+)
+
+var resultBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// PublishResult stores a task's result unless it has one. Only after it returns nil may the task be finished.
+func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.Result) (err error) {
+	result.Version, result.Batch, result.BatchID, result.Task = Version, task.Batch, task.BatchID, task.Index
+	buf, _ := resultBuffers.Get().(*[]byte)
+	defer resultBuffers.Put(buf)
+	if *buf, err = result.AppendJSON((*buf)[:0]); err != nil {
+		return err
+	}
+	data := *buf
+	if len(data) > c.maxMessage() {
+		if data, err = c.spill(ctx, *result, data); err != nil {
+			return err
+		}
+	}
+	if err := c.results.putOnce(ctx, resultsPrefix+task.key(), nil, data); err != nil {
+		return err
+	}
+	c.announce(doneSubject(task.BatchID), strconv.AppendInt(nil, int64(task.Index), 10))
+	return nil
+}
+
+// spill stores a result that is too large as a blob, and returns the message that
+// points to it. That keeps the bare verdicts if they fit, for readers that want no more.
+func (c *Client) spill(ctx context.Context, result grading.Result, whole []byte) ([]byte, error) {
+	blob, err := c.Blobs(result.BatchID).putBytes(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	result.Overflow, result.Output, result.OutputLines = &blob, "", nil
+	result.Spans = slices.Clone(result.Spans)
+	for i := range result.Spans {
+		span := &result.Spans[i]
+		span.Message, span.Details = "", slices.Clone(span.Details)
+		for j, detail := range span.Details {
+			span.Details[j] = grading.Detail{Case: detail.Case, Verdict: detail.Verdict}
+		}
+	}
+	if data, err := result.AppendJSON(nil); err != nil || len(data) <= c.maxMessage() {
+		return data, err
+	}
+	result.Spans = nil
+	return result.AppendJSON(nil)
+}
+
+// Done reports, for each task of a batch, whether it has a result.
+func (c *Client) Done(ctx context.Context, batch *Batch) ([]bool, error) {
+	return c.results.present(ctx, resultsPrefix+batch.ID+".*", batch.Tasks)
+}
+
+// HasResult reports whether one task has a result.
+func (c *Client) HasResult(ctx context.Context, task Task) (bool, error) {
+	subjects, err := c.results.subjects(ctx, resultsPrefix+task.key())
+	return len(subjects) > 0, err
+}
+
+// Result reads the result of a task that is known to have one.
+func (c *Client) Result(ctx context.Context, task Task) (*grading.Result, error) {
+	msg, err := c.results.stored(ctx, resultsPrefix+task.key())
+	if err != nil {
+		return nil, err
+	}
+	return c.openResult(ctx, msg)
+}
+
+func (c *Client) openResult(ctx context.Context, msg *jetstream.RawStreamMsg) (*grading.Result, error) {
+	result, err := decodeResult(msg.Subject, msg.Data)
+	if err == nil && result.Overflow != nil {
+		result, err = c.readOverflow(ctx, msg.Subject, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := result.Check(); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return result, nil
+}
+
+func (c *Client) readOverflow(ctx context.Context, subject string, pointer *grading.Result) (*grading.Result, error) {
+	const maxResultSize = 1 << 30
+	if size := pointer.Overflow.Size; size < 0 || size > maxResultSize || !validName.MatchString(pointer.Overflow.Hash) {
+		return nil, fmt.Errorf("%w: it points to an impossible blob", ErrDamaged)
+	}
+	data, err := grading.ReadBlob(ctx, c.Blobs(pointer.BatchID), *pointer.Overflow)
+	if errors.Is(err, ErrNoBlob) {
+		err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decodeResult(subject, data)
+}
+
+func decodeResult(subject string, data []byte) (*grading.Result, error) {
+	result, err := grading.DecodeResult(data)
+	if err != nil {
+		return nil, whyUndecodable(data, err)
+	}
+	if err := checkVersion(result.Version); err != nil {
+		return nil, err
+	}
+	if subject != resultsPrefix+(Task{BatchID: result.BatchID, Index: result.Task}).key() || !validName.MatchString(result.Batch) {
+		return nil, fmt.Errorf("%w: it does not match its subject", ErrDamaged)
+	}
+	return result, nil
+}

@@ -1,0 +1,151 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// ErrNoRoom means that the broker's disk or storage quota is full. What it acknowledged before is intact.
+var ErrNoRoom = errors.New("the broker has no room left")
+
+// Codes from nats-server's errors.json that the client library does not name.
+const (
+	codeAccountResources jetstream.ErrorCode = 10002
+	codeNoSuitablePeers  jetstream.ErrorCode = 10005
+	codeServerResources  jetstream.ErrorCode = 10023
+	codeStorageResources jetstream.ErrorCode = 10047
+	codeNotClustered     jetstream.ErrorCode = 10074
+	codeStoreFailed      jetstream.ErrorCode = 10077
+	codeStreamOffline    jetstream.ErrorCode = 10118
+	// codeWriteInFlight names a rival message that may yet be lost, so it proves nothing.
+	codeWriteInFlight jetstream.ErrorCode = 10164
+)
+
+const (
+	firstTimeout = 3 * time.Second
+	maxTimeout   = 30 * time.Second
+	maxPause     = time.Second
+)
+
+// retry repeats an attempt for as long as its failure may pass.
+func (c *Client) retry(ctx context.Context, what string, attempt func(context.Context) error) error {
+	start, timeout, warned := time.Now(), firstTimeout, false
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+		err := c.once(ctx, timeout, attempt)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		}
+		if final := c.finalCause(err); final != nil {
+			return fmt.Errorf("%s: %w", what, final)
+		}
+		waited := time.Since(start)
+		if c.opts.Patience > 0 && waited > c.opts.Patience {
+			return fmt.Errorf("%s: the broker has not answered for %s: %w", what, c.opts.Patience, err)
+		}
+		if !warned && waited > 2*firstTimeout {
+			warned = true
+			c.opts.Log.Warn().Err(err).Str("action", what).Msg("waiting for the broker")
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			timeout = min(timeout*3/2, maxTimeout)
+		}
+		if err := Pause(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) once(ctx context.Context, timeout time.Duration, attempt func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	defer context.AfterFunc(c.link.Load().ctx, cancel)()
+	return attempt(ctx)
+}
+
+// Pause waits for a time, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// finalCause returns nil for a failure that trying again may cure.
+func (c *Client) finalCause(err error) error {
+	if c.opts.Fault != nil && !hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) && !errors.Is(err, jetstream.ErrMsgNotFound) {
+		if fault := c.opts.Fault(); fault != nil {
+			return fmt.Errorf("%w: %w", ErrNoRoom, fault)
+		}
+	}
+	if api := (*jetstream.APIError)(nil); errors.As(err, &api) {
+		return finalAPICause(api, err)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		// The server answers a forbidden request only with an error on the connection.
+		if last := c.conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) {
+			return last
+		}
+		return nil
+	}
+	if enabled, _ := c.conn.ConnectedServerJetStream(); errors.Is(err, nats.ErrNoResponders) && !enabled && c.conn.IsConnected() {
+		return errNoJetStream
+	}
+	passing := []error{
+		context.Canceled, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, errNotYet,
+		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected,
+	}
+	if netErr := net.Error(nil); errors.As(err, &netErr) || slices.ContainsFunc(passing, func(e error) bool { return errors.Is(err, e) }) {
+		return nil
+	}
+	return err
+}
+
+var (
+	errNoJetStream = errors.New("the NATS server has JetStream turned off; start it with -js")
+	// errNotYet asks for another attempt.
+	errNotYet          = errors.New("not there yet")
+	errTooManyMessages = errors.New("a stream holds as many messages as it may")
+)
+
+func finalAPICause(api *jetstream.APIError, err error) error {
+	says := func(words string) bool { return strings.Contains(api.Description, words) }
+	switch api.ErrorCode {
+	case codeAccountResources, codeServerResources, codeStorageResources:
+		return fmt.Errorf("%w: %s", ErrNoRoom, api.Description)
+	case codeStoreFailed:
+		if says("maximum messages") {
+			return fmt.Errorf("%w: %w", ErrNoRoom, errTooManyMessages)
+		}
+		if says("maximum bytes") || says("no space") || says("quota") || says("file too large") {
+			return fmt.Errorf("%w: %s", ErrNoRoom, api.Description)
+		}
+		return nil
+	case codeWriteInFlight, codeNoSuitablePeers, codeStreamOffline, jetstream.JSErrCodeStreamNotFound:
+		return nil
+	case jetstream.JSErrCodeJetStreamNotEnabledForAccount:
+		return err
+	}
+	if api.Code == http.StatusServiceUnavailable || api.Code == http.StatusTooManyRequests {
+		return nil
+	}
+	return err
+}
+
+func hasCode(err error, code jetstream.ErrorCode) bool {
+	api := (*jetstream.APIError)(nil)
+	return errors.As(err, &api) && api.ErrorCode == code
+}

@@ -1,0 +1,183 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// errConflict means that a subject's last message is not the expected one.
+var errConflict = errors.New("another writer came first")
+
+// stream gives the few operations that all streams need. To readers, who may
+// create nothing, a stream that does not exist is an empty one.
+type stream struct {
+	client  *Client
+	config  jetstream.StreamConfig
+	handles atomic.Pointer[handles]
+}
+
+// handles are two because the library's Info rewrites, unguarded, what its gets read.
+type handles struct {
+	get    jetstream.Stream
+	infoMu sync.Mutex
+	info   jetstream.Stream
+}
+
+// open returns nil for a stream that does not exist.
+func (s *stream) open(ctx context.Context) (*handles, error) {
+	if known := s.handles.Load(); known != nil {
+		return known, nil
+	}
+	var found handles
+	err := s.client.retry(ctx, "open stream "+s.config.Name, func(ctx context.Context) (err error) {
+		if found.get, err = s.client.js.Stream(ctx, s.config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+			return nil
+		}
+		return err
+	})
+	if err != nil || found.get == nil {
+		return nil, err
+	}
+	s.handles.Store(&found)
+	return &found, nil
+}
+
+func (s *stream) create(ctx context.Context) error {
+	if known, err := s.open(ctx); known != nil || err != nil {
+		return err
+	}
+	c, config := s.client, s.config
+	config.Replicas = c.opts.Replicas
+	if config.Replicas == 0 && c.conn.ConnectedClusterName() != "" {
+		config.Replicas = 3
+	}
+	return c.retry(ctx, "create stream "+config.Name, func(ctx context.Context) error {
+		created, err := c.js.CreateStream(ctx, config)
+		switch {
+		case hasCode(err, codeNotClustered) && c.opts.Replicas == 0:
+			config.Replicas = 1
+			return errNotYet
+		case errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
+			created, err = c.js.Stream(ctx, config.Name)
+		}
+		if err == nil {
+			s.handles.Store(&handles{get: created})
+		}
+		return err
+	})
+}
+
+// put stores a message if its subject's last one has the given sequence; 0 means that it has none.
+func (s *stream) put(ctx context.Context, subject string, header nats.Header, data []byte, after uint64) error {
+	err := s.publish(ctx, &nats.Msg{Subject: subject, Header: header, Data: data}, jetstream.WithExpectLastSequencePerSubject(after))
+	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) {
+		return errConflict
+	}
+	return err
+}
+
+// putOnce stores a message unless its subject has one. Without an error, it has one now.
+func (s *stream) putOnce(ctx context.Context, subject string, header nats.Header, data []byte) error {
+	if err := s.put(ctx, subject, header, data, 0); !errors.Is(err, errConflict) {
+		return err
+	}
+	return nil
+}
+
+func (s *stream) publish(ctx context.Context, msg *nats.Msg, opts ...jetstream.PublishOpt) error {
+	opts = append(opts, jetstream.WithRetryAttempts(0))
+	return s.client.retry(ctx, "write to "+s.config.Name, func(ctx context.Context) error {
+		_, err := s.client.js.PublishMsg(ctx, msg, opts...)
+		return err
+	})
+}
+
+// last returns a subject's message, or nil.
+func (s *stream) last(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
+	return s.get(ctx, func(ctx context.Context, from jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return from.GetLastMsgForSubject(ctx, subject)
+	})
+}
+
+// next returns the first message at or after a sequence that matches a filter, or nil.
+func (s *stream) next(ctx context.Context, filter string, sequence uint64) (*jetstream.RawStreamMsg, error) {
+	return s.get(ctx, func(ctx context.Context, from jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return from.GetMsg(ctx, max(sequence, 1), jetstream.WithGetMsgSubject(filter))
+	})
+}
+
+func (s *stream) get(ctx context.Context, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error)) (msg *jetstream.RawStreamMsg, err error) {
+	h, err := s.open(ctx)
+	if h == nil {
+		return nil, err
+	}
+	err = s.client.retry(ctx, "read "+s.config.Name, func(ctx context.Context) (err error) {
+		if msg, err = get(ctx, h.get); errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil
+		}
+		return err
+	})
+	return msg, err
+}
+
+// each visits the messages that match a filter, in stream order.
+func (s *stream) each(ctx context.Context, filter string, visit func(*jetstream.RawStreamMsg) error) error {
+	for sequence := uint64(1); ; {
+		msg, err := s.next(ctx, filter, sequence)
+		if msg == nil {
+			return err
+		}
+		if err := visit(msg); err != nil {
+			return err
+		}
+		sequence = msg.Sequence + 1
+	}
+}
+
+// status asks the stream's leader, whose answer is never stale.
+func (s *stream) status(ctx context.Context, opts ...jetstream.StreamInfoOpt) (state jetstream.StreamState, err error) {
+	h, err := s.open(ctx)
+	if h == nil {
+		return state, err
+	}
+	err = s.client.retry(ctx, "read "+s.config.Name, func(ctx context.Context) (err error) {
+		h.infoMu.Lock()
+		defer h.infoMu.Unlock()
+		if h.info == nil {
+			if h.info, err = s.client.js.Stream(ctx, s.config.Name); err != nil {
+				return err
+			}
+		}
+		info, err := h.info.Info(ctx, opts...)
+		if err != nil {
+			return err
+		}
+		// While a stream has no leader a follower answers, with what little it may have.
+		if info.Cluster != nil && info.Cluster.Leader == "" && info.Config.Replicas > 1 {
+			return errNotYet
+		}
+		state = info.State
+		return nil
+	})
+	return state, err
+}
+
+// subjects lists the subjects that match a filter and hold a message.
+func (s *stream) subjects(ctx context.Context, filter string) (map[string]uint64, error) {
+	state, err := s.status(ctx, jetstream.WithSubjectFilter(filter))
+	return state.Subjects, err
+}
+
+func (s *stream) purge(ctx context.Context, filter string, opts ...jetstream.StreamPurgeOpt) error {
+	h, err := s.open(ctx)
+	if h == nil {
+		return err
+	}
+	opts = append(opts, jetstream.WithPurgeSubject(filter))
+	return s.client.retry(ctx, "purge "+s.config.Name, func(ctx context.Context) error { return h.get.Purge(ctx, opts...) })
+}

@@ -1,0 +1,146 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Task is a queue message. What there is to do stands in the batch's manifest.
+type Task struct {
+	Version int    `json:"version"`
+	Batch   string `json:"batch"`
+	BatchID string `json:"batch_id"`
+	Index   int    `json:"task"`
+}
+
+// Task returns one of the batch's tasks.
+func (b *Batch) Task(index int) Task {
+	return Task{Version: Version, Batch: b.Name, BatchID: b.ID, Index: index}
+}
+
+// key ends the task's subject in every stream.
+func (t Task) key() string { return t.BatchID + "." + strconv.Itoa(t.Index) }
+
+func tasksFilter(class Class, id string) string {
+	return tasksPrefix + string(class) + ".*." + id + ".*"
+}
+
+// Enqueue queues a task unless it is queued. While the queue is full, it waits.
+func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, index int) error {
+	task, lane := batch.Task(index), Lane{batch.Class, laneName}
+	for {
+		err := c.tasks[lane.Class].putOnce(ctx, tasksPrefix+lane.String()+"."+task.key(), nil, encode(&task))
+		if err == nil {
+			c.wake(lane)
+		}
+		if !errors.Is(err, errTooManyMessages) {
+			return err
+		}
+		if err := Pause(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// Withdraw takes a batch's tasks out of the queue.
+func (c *Client) Withdraw(ctx context.Context, batch *Batch) error {
+	return c.tasks[batch.Class].purge(ctx, tasksFilter(batch.Class, batch.ID))
+}
+
+// Queued reports, for each task of a batch, whether it is waiting or running.
+func (c *Client) Queued(ctx context.Context, batch *Batch) ([]bool, error) {
+	return c.tasks[batch.Class].present(ctx, tasksFilter(batch.Class, batch.ID), batch.Tasks)
+}
+
+// present reports which task numbers end a subject that matches the filter.
+func (s *stream) present(ctx context.Context, filter string, tasks int) ([]bool, error) {
+	subjects, err := s.subjects(ctx, filter)
+	found := make([]bool, tasks)
+	for subject := range subjects {
+		if index, err := strconv.Atoi(subject[strings.LastIndexByte(subject, '.')+1:]); err == nil && index >= 0 && index < tasks {
+			found[index] = true
+		}
+	}
+	return found, err
+}
+
+// Queue is a lane that a worker pulls from.
+type Queue struct {
+	Lane
+	// AckWait is the lane's own setting, which may not be this process's.
+	AckWait time.Duration
+
+	client   *Client
+	consumer jetstream.Consumer
+}
+
+// Delivery is a task in a worker's hands. Its answers need not arrive: a lost one only brings the task again.
+type Delivery struct {
+	Task
+	// Fault is set, and Task is not, when the message cannot be read.
+	Fault error
+	// Attempt counts deliveries from 1, graceful hand-backs included.
+	Attempt int
+	// Sequence identifies the message within its queue.
+	Sequence uint64
+	Queue    *Queue
+
+	msg jetstream.Msg
+}
+
+// Pull takes one task, or returns nil at once when none is waiting.
+func (q *Queue) Pull() (*Delivery, error) {
+	fetched, err := q.consumer.FetchNoWait(1)
+	if err != nil {
+		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
+	}
+	msg := <-fetched.Messages()
+	if msg == nil {
+		return nil, fetched.Error()
+	}
+	meta, err := msg.Metadata()
+	if err != nil {
+		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
+	}
+	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg} //nolint:gosec // A count of deliveries.
+	task, err := decode(msg.Data(), func(t *Task) int { return t.Version })
+	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject(), "."+task.key())) {
+		err = fmt.Errorf("%w: it does not match its subject", ErrDamaged)
+	}
+	if err != nil {
+		delivery.Fault = fmt.Errorf("task message %s: %w", msg.Subject(), err)
+	} else {
+		delivery.Task = *task
+	}
+	return delivery, nil
+}
+
+// KeepAlive restarts the task's ack wait.
+func (d *Delivery) KeepAlive() { _ = d.msg.InProgress() }
+
+// Finish removes the task from the queue.
+func (d *Delivery) Finish(ctx context.Context) { d.answer(ctx, "+ACK") }
+
+// answer waits briefly for the broker, even after ctx has ended, since the process may exit next.
+func (d *Delivery) answer(ctx context.Context, word string) {
+	c := d.Queue.client
+	_ = c.once(context.WithoutCancel(ctx), time.Second, func(ctx context.Context) error {
+		_, err := c.conn.RequestWithContext(ctx, d.msg.Reply(), []byte(word))
+		return err
+	})
+}
+
+// HandBack returns the task to the queue, for any worker to take at once.
+func (d *Delivery) HandBack(ctx context.Context) {
+	d.answer(ctx, "-NAK")
+	d.Queue.client.announce(wakePrefix+d.Queue.String(), nil)
+}
+
+// Postpone returns the task to the queue after a delay.
+func (d *Delivery) Postpone(delay time.Duration) { _ = d.msg.NakWithDelay(delay) }

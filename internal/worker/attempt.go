@@ -1,0 +1,260 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
+	"gradestream/internal/judge"
+)
+
+const (
+	// maxFailures errors of the judge make a task JE.
+	maxFailures = 3
+	// A task under which aloneAfter workers have vanished runs with no other beside it,
+	// so that its neighbours are not blamed with it. At maxVanished it is JE.
+	aloneAfter  = 2
+	maxVanished = 4
+
+	// failurePause keeps a broken worker from taking back, ahead of sound ones, the task that it failed.
+	failurePause = 250 * time.Millisecond
+	// laterDelay postpones a task that this worker cannot get on with.
+	laterDelay = 10 * time.Second
+)
+
+var (
+	errHasResult = errors.New("the task has a result")
+	errFailed    = errors.New("the judge failed")
+)
+
+// attempt is one delivery of one task.
+type attempt struct {
+	*Worker
+	delivery *jobs.Delivery
+	log      zerolog.Logger
+	// slotsHeld is 1, all of them, or 0 once judging is over.
+	slotsHeld int64
+	// before is the task's record as found; marked is set while the stored one counts this attempt as vanished.
+	before jobs.Attempts
+	marked bool
+}
+
+// attempt takes over the slot that the delivery was pulled for.
+func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
+	start := time.Now()
+	a := &attempt{Worker: w, delivery: d, slotsHeld: 1}
+	a.log = w.opts.Log.With().Str("batch", d.Batch).Int("task", d.Index).Int("attempt", d.Attempt).Str("lane", d.Queue.Name).Logger()
+	defer w.unfinished.Release(1)
+	defer a.freeSlots()
+
+	stopKeepingAlive := keepAlive(d)
+	result, err := a.run(ctx)
+	stopKeepingAlive()
+	w.letGo(d)
+	a.log = a.log.With().Int64("duration_ms", time.Since(start).Milliseconds()).Logger()
+	a.settle(ctx, result, err)
+}
+
+func keepAlive(d *jobs.Delivery) (stop func()) {
+	done := make(chan struct{})
+	var beats sync.WaitGroup
+	beats.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(d.Queue.AckWait / 3):
+				d.KeepAlive()
+			}
+		}
+	})
+	return func() { close(done); beats.Wait() }
+}
+
+// settle decides what becomes of the queue message.
+func (a *attempt) settle(ctx context.Context, result *grading.Result, err error) {
+	d := a.delivery
+	switch {
+	case err == nil:
+		d.Finish(ctx)
+		a.logDone(result)
+	case errors.Is(err, errHasResult), errors.Is(err, errWithdrawn):
+		a.unmark(ctx)
+		d.Finish(ctx)
+		a.log.Info().Str("reason", err.Error()).Msg("task dropped")
+	case errors.Is(err, errShutdown):
+		a.unmark(ctx)
+		d.HandBack(ctx)
+		a.log.Info().Msg("task handed back")
+	case errors.Is(err, errFailed):
+		d.HandBack(ctx)
+		a.log.Error().Err(err).Msg("task failed")
+		_ = jobs.Pause(ctx, failurePause)
+	case errors.Is(err, jobs.ErrDamaged), errors.Is(err, jobs.ErrNoBlob):
+		// Not even a JE can be written without the manifest. Whoever waits for a lost task queues it again.
+		if d.Fault == nil {
+			a.client.Stalled(d.BatchID, err)
+		}
+		d.Finish(ctx)
+		a.log.Error().Err(err).Msg("task unreadable")
+	default:
+		a.unmark(ctx)
+		d.Postpone(laterDelay)
+		a.log.Error().Err(err).Msg("task postponed")
+	}
+}
+
+func (a *attempt) logDone(result *grading.Result) {
+	counts, verdicts := map[grading.Verdict]int{}, zerolog.Dict()
+	for i := range result.Spans {
+		result.Spans[i].Count(counts)
+	}
+	for _, verdict := range grading.Verdicts() {
+		if counts[verdict] > 0 {
+			verdicts.Int(string(verdict), counts[verdict])
+		}
+	}
+	a.log.Info().Dict("verdicts", verdicts).Msg("task done")
+}
+
+// run returns no error only when the task's result is stored.
+func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
+	d := a.delivery
+	if d.Fault != nil {
+		return nil, d.Fault
+	}
+	ctx, release := a.batches.guard(ctx, d)
+	defer release()
+	batch, err := a.batches.batchOf(ctx, d.Task)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := a.client.Manifest(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	if d.Index < 0 || d.Index >= len(manifest.Tasks) {
+		return nil, fmt.Errorf("task %d: %w: the batch has no such task", d.Index, jobs.ErrDamaged)
+	}
+	result, err := a.decide(ctx, judge.Task{Batch: d.BatchID, Manifest: manifest, Index: d.Index, Blobs: a.client.Blobs(d.BatchID)})
+	if err != nil {
+		return nil, err
+	}
+	a.freeSlots()
+	result.Worker = a.name
+	return result, a.publish(ctx, result)
+}
+
+// decide judges the task, or gives it up as JE.
+func (a *attempt) decide(ctx context.Context, task judge.Task) (*grading.Result, error) {
+	giveUp := func(message string) (*grading.Result, error) {
+		a.log.Error().Str("reason", message).Msg("task given up")
+		return &grading.Result{Spans: task.Manifest.Uniform(task.Index, grading.JE, message)}, nil
+	}
+	if a.delivery.Attempt > 1 {
+		if err := a.recall(ctx); err != nil {
+			return nil, err
+		}
+		if a.before.Vanished >= maxVanished {
+			return giveUp(fmt.Sprintf("workers died or hung on this task %d times", a.before.Vanished+1))
+		}
+		if err := a.mark(ctx); err != nil {
+			return nil, err
+		}
+	}
+	a.log.Debug().Msg("task started")
+	result, err := a.judgeSafely(ctx, task)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return nil, context.Cause(ctx)
+	case err == nil, errors.Is(err, jobs.ErrNewer):
+		return result, err
+	}
+	record := jobs.Attempts{Vanished: a.before.Vanished, Failed: a.before.Failed + 1, Cause: err.Error()}
+	if record.Failed >= maxFailures {
+		return giveUp(fmt.Sprintf("the judge failed %d times: %v", record.Failed, err))
+	}
+	if err := a.client.SetAttempts(ctx, a.delivery.Task, record); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w: %w", errFailed, err)
+}
+
+func (a *attempt) judgeSafely(ctx context.Context, task judge.Task) (result *grading.Result, err error) {
+	a.busy.Add(1)
+	defer a.busy.Add(-1)
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.log.Error().Bytes("stack", debug.Stack()).Msg("the judge panicked")
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return a.judge.Judge(ctx, task)
+}
+
+// recall finds out what earlier deliveries came to.
+func (a *attempt) recall(ctx context.Context) (err error) {
+	done, err := a.client.HasResult(ctx, a.delivery.Task)
+	if done {
+		return errHasResult
+	}
+	if err == nil {
+		a.before, err = a.client.Attempts(ctx, a.delivery.Task)
+	}
+	return err
+}
+
+// mark counts this attempt as vanished in advance, since a worker that dies cannot say so afterwards.
+func (a *attempt) mark(ctx context.Context) error {
+	if a.before.Vanished >= aloneAfter {
+		a.freeSlots()
+		if a.slots.Acquire(ctx, int64(a.opts.Slots)) != nil {
+			return context.Cause(ctx)
+		}
+		a.slotsHeld = int64(a.opts.Slots)
+	}
+	record := a.before
+	record.Vanished++
+	a.marked = true
+	return a.client.SetAttempts(ctx, a.delivery.Task, record)
+}
+
+func (a *attempt) unmark(ctx context.Context) {
+	if !a.marked {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err := a.client.SetAttempts(ctx, a.delivery.Task, a.before); err != nil {
+		a.log.Warn().Err(err).Msg("the attempt stays counted")
+	}
+}
+
+func (a *attempt) freeSlots() {
+	a.slots.Release(a.slotsHeld)
+	a.slotsHeld = 0
+}
+
+// publish holds on to the result while the broker is full, so that the work is not done twice.
+func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
+	for first := true; ; first = false {
+		err := a.client.PublishResult(ctx, a.delivery.Task, result)
+		if !errors.Is(err, jobs.ErrNoRoom) {
+			return err
+		}
+		if first {
+			a.log.Error().Err(err).Msg("result held back")
+		}
+		a.client.Stalled(a.delivery.BatchID, err)
+		if err := jobs.Pause(ctx, time.Second); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"gradestream/internal/jobs"
+)
+
+const (
+	// pollInterval finds the tasks that come with no wake event, such as redeliveries.
+	pollInterval = time.Second
+	// Every reverseEvery-th task is looked for in the largest class first, so that none starves.
+	reverseEvery = 8
+)
+
+// lanePicker chooses the lane to pull from. All but wake is for one goroutine.
+type lanePicker struct {
+	lanes    []*lane
+	byName   map[jobs.Lane]*lane
+	woken    chan struct{}
+	taken    int
+	nextPoll time.Time
+	log      zerolog.Logger
+}
+
+type lane struct {
+	*jobs.Queue
+	urgency int
+	// promising is set when the lane may hold a task.
+	promising atomic.Bool
+	lastTaken int
+	failing   bool
+}
+
+func newLanePicker(queues []*jobs.Queue, log zerolog.Logger) *lanePicker {
+	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), log: log}
+	for _, queue := range queues {
+		p.byName[queue.Lane] = &lane{Queue: queue, urgency: -slices.Index(jobs.Classes(), queue.Class)}
+		p.lanes = append(p.lanes, p.byName[queue.Lane])
+	}
+	return p
+}
+
+func (p *lanePicker) wake(name jobs.Lane) {
+	if l := p.byName[name]; l != nil {
+		l.promising.Store(true)
+		nudge(p.woken)
+	}
+}
+
+func nudge(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
+
+// pull returns the most urgent task, or nil. Lanes of one class take turns.
+func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
+	if now := time.Now(); !now.Before(p.nextPoll) {
+		p.nextPoll = now.Add(pollInterval)
+		for _, l := range p.lanes {
+			l.promising.Store(true)
+		}
+	}
+	direction := -1
+	if p.taken%reverseEvery == reverseEvery-1 {
+		direction = 1
+	}
+	slices.SortFunc(p.lanes, func(a, b *lane) int {
+		return cmp.Or(direction*cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.lastTaken, b.lastTaken))
+	})
+	for _, l := range p.lanes {
+		// Cleared before the pull, so that a wake during it is kept.
+		if ctx.Err() != nil || !l.promising.Swap(false) {
+			continue
+		}
+		delivery, err := l.Pull()
+		if err != nil && !l.failing {
+			p.log.Debug().Err(err).Stringer("lane", l.Lane).Msg("pull failed")
+		}
+		if l.failing = err != nil; delivery != nil {
+			p.taken++
+			l.lastTaken = p.taken
+			l.promising.Store(true)
+			return delivery
+		}
+	}
+	return nil
+}
+
+// wait returns when another pull is worth trying.
+func (p *lanePicker) wait(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-p.woken:
+	case <-time.After(time.Until(p.nextPoll)):
+	}
+}

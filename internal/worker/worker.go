@@ -1,0 +1,161 @@
+// Package worker runs slots that pull a task, judge it, publish its result and
+// only then acknowledge it. Both commands run it.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
+	"gradestream/internal/judge"
+)
+
+// Judge turns a task into verdicts. An error is the judge's own failure.
+type Judge interface {
+	Judge(ctx context.Context, task judge.Task) (*grading.Result, error)
+}
+
+// Options describe a worker.
+type Options struct {
+	// Release is the program's version, as `submit status` shows it.
+	Release string
+	// Slots is how many tasks are judged at once.
+	Slots int
+	Lanes []jobs.Lane
+	// Grace is how long running tasks may go on after the worker is told to stop.
+	Grace time.Duration
+	Log   zerolog.Logger
+}
+
+// Worker judges tasks from its lanes.
+type Worker struct {
+	name   string
+	client *jobs.Client
+	judge  Judge
+	opts   Options
+
+	lanes   *lanePicker
+	batches *batchWatch
+	// slots are held while judging. unfinished also covers publishing, so that the
+	// next task can start meanwhile but results cannot pile up.
+	slots, unfinished *semaphore.Weighted
+	busy              atomic.Int64
+	// held has an entry for each queue message in hand.
+	heldMu sync.Mutex
+	held   map[heldKey]bool
+}
+
+type heldKey struct {
+	class    jobs.Class
+	sequence uint64
+}
+
+var errShutdown = errors.New("the worker is stopping")
+
+// New prepares a worker's lanes, creating those that are missing.
+func New(ctx context.Context, client *jobs.Client, judge Judge, opts Options) (*Worker, error) {
+	queues, err := client.Prepare(ctx, opts.Lanes)
+	if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	w := &Worker{
+		name: fmt.Sprintf("%s:%d", host, os.Getpid()), client: client, judge: judge, opts: opts,
+		slots: semaphore.NewWeighted(int64(opts.Slots)), unfinished: semaphore.NewWeighted(2 * int64(opts.Slots)),
+		held: map[heldKey]bool{},
+	}
+	w.opts.Log = opts.Log.With().Str("worker", w.name).Logger()
+	w.lanes, w.batches = newLanePicker(queues, w.opts.Log), newBatchWatch(client)
+	return w, nil
+}
+
+// Run works until ctx ends, then finishes or hands back what it holds within the grace period.
+func (w *Worker) Run(ctx context.Context) error {
+	stopListening, err := w.listen()
+	defer stopListening()
+	if err != nil {
+		return err
+	}
+	work, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	var watcher, attempts sync.WaitGroup
+	watcher.Go(func() { w.batches.run(work) })
+	defer watcher.Wait()
+	defer abandon(errShutdown)
+
+	w.opts.Log.Info().Int("slots", w.opts.Slots).Strs("lanes", w.laneNames()).Str("release", w.opts.Release).Msg("worker ready")
+	for delivery := w.take(ctx); delivery != nil; delivery = w.take(ctx) {
+		attempts.Go(func() { w.attempt(work, delivery) })
+	}
+	w.opts.Log.Info().Int64("running", w.busy.Load()).Dur("grace_ms", w.opts.Grace).Msg("worker stopping")
+	defer time.AfterFunc(w.opts.Grace, func() { abandon(errShutdown) }).Stop()
+	attempts.Wait()
+	w.opts.Log.Info().Msg("worker stopped")
+	return nil
+}
+
+func (w *Worker) listen() (stop func(), err error) {
+	var listeners jobs.Listeners
+	listeners.Add(w.client.OnWake(w.lanes.wake))
+	listeners.Add(w.client.OnStopped(jobs.AnyBatch, w.batches.suspect))
+	listeners.Add(w.client.AnswerRollCalls(func() jobs.Presence {
+		return jobs.Presence{Name: w.name, Release: w.opts.Release, Lanes: w.laneNames(), Slots: w.opts.Slots, Busy: int(w.busy.Load())}
+	}))
+	return listeners.Stop, listeners.Err
+}
+
+func (w *Worker) laneNames() []string {
+	var names []string
+	for _, lane := range w.opts.Lanes {
+		if !slices.Contains(names, lane.Name) {
+			names = append(names, lane.Name)
+		}
+	}
+	return names
+}
+
+// take waits for a free slot and a task for it, and returns nil once ctx has ended.
+// It pulls only for a free slot, so no task waits here while another worker idles.
+func (w *Worker) take(ctx context.Context) *jobs.Delivery {
+	if w.unfinished.Acquire(ctx, 1) != nil {
+		return nil
+	}
+	for w.slots.Acquire(ctx, 1) == nil {
+		delivery := w.lanes.pull(ctx)
+		if delivery != nil && w.hold(delivery) {
+			return delivery
+		}
+		w.slots.Release(1)
+		if delivery == nil {
+			w.lanes.wait(ctx)
+		}
+	}
+	w.unfinished.Release(1)
+	return nil
+}
+
+// hold reports false for a message that is in hand already, as after a broker
+// outage. The first attempt's answer then serves for both.
+func (w *Worker) hold(d *jobs.Delivery) bool {
+	w.heldMu.Lock()
+	defer w.heldMu.Unlock()
+	key := heldKey{d.Queue.Class, d.Sequence}
+	isNew := !w.held[key]
+	w.held[key] = true
+	return isNew
+}
+
+func (w *Worker) letGo(d *jobs.Delivery) {
+	w.heldMu.Lock()
+	defer w.heldMu.Unlock()
+	delete(w.held, heldKey{d.Queue.Class, d.Sequence})
+}
