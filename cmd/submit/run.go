@@ -90,10 +90,15 @@ func (a *app) detach(ctx context.Context, s *session, b *batch.Batch) error {
 }
 
 // judged runs follow while the batch is worked on: by the fleet, or else by a worker in this process.
-func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow func() error) error {
+func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow func() error) (err error) {
 	if !a.embedded() {
 		return follow()
 	}
+	defer func() {
+		if err != nil && !errors.Is(err, errNotClean) {
+			withdraw(ctx, s, b)
+		}
+	}()
 	w, err := worker.New(ctx, s.Client, judge.New(), worker.Options{
 		Release: config.Release(), Slots: a.settings.Concurrency, Log: a.log,
 		Lanes: jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes()),
@@ -108,9 +113,6 @@ func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow fun
 	err = follow()
 	stop()
 	workers.Wait()
-	if err != nil && !errors.Is(err, errNotClean) {
-		withdraw(ctx, s, b)
-	}
 	return errors.Join(err, workErr)
 }
 
