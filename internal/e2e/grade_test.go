@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/csv"
 	"slices"
 	"strings"
 	"testing"
@@ -56,10 +57,13 @@ func TestOddAnswersAreJudged(t *testing.T) {
 		want = append(want, answer.name+".out,"+rolling+","+answer.row)
 	}
 	gradebook := site.Output("grade", rolling, "class", "--data", site.Write("a.in", d.input), "--batch", "hw", "--format", "csv")
+	rows, err := csv.NewReader(strings.NewReader(gradebook)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
-	for row := range strings.FieldsSeq(gradebook) {
-		columns := strings.Split(row, ",")
-		got = append(got, strings.Join(columns[:min(len(columns), 5)], ","))
+	for _, row := range rows {
+		got = append(got, strings.Join(row[:min(len(row), 5)], ","))
 	}
 	if !slices.Equal(got, append([]string{"submission,problem,verdict,passed,total"}, want...)) {
 		t.Errorf("got %q\nwant %q", got, want)

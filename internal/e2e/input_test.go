@@ -66,7 +66,7 @@ func TestUnreadableDatasetIsRefusedBeforeAnyOutput(t *testing.T) {
 	for _, test := range []struct{ problem, file, where, cause string }{
 		{rolling, site.Write("short-row", "1 0\na\n3 1\nabc\nde\nfgh\n"), "line 5: expected row 2", `"de"`},
 		{rolling, site.Write("no-rows", "0 1\n"), "line 1: expected n", "found 0"},
-		{rolling, site.Write("word", "1 0\na\n1 two\nb\n"), "line 3: expected m", `"two"`},
+		{rolling, site.Write("word", "1 0\na\n1 two\nb\n"), "line 3: expected a whole number for m", `"two"`},
 		{rolling, site.Write("late-fault", strings.Repeat("1 0\na\n", 50_000)+"2 0\nab\n"), "line 10000", "end of the file"},
 		{poker, site.Write("missing-case", "2\n1 1 1 2 2\n"), "line 2: expected 2 cases", "end of the file"},
 		{poker, site.Write("surplus-case", "1\n1 1 1 2 2\n1 1 1 2 2\n"), "line 3: expected the end", "found"},
