@@ -49,7 +49,7 @@ type Client struct {
 }
 
 type link struct {
-	ctx context.Context //nolint:containedctx // It stands for the life of a connection.
+	ctx context.Context
 	cut context.CancelFunc
 }
 
@@ -107,5 +107,6 @@ func (c *Client) watchLink() {
 // maxMessage is the largest payload that leaves room for headers.
 func (c *Client) maxMessage() int {
 	const headerRoom = 512
-	return int(c.conn.MaxPayload()) - headerRoom
+	limit := int(c.conn.MaxPayload())
+	return limit - min(headerRoom, limit/2)
 }

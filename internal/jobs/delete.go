@@ -67,9 +67,11 @@ func (c *Client) purgeID(ctx context.Context, id string) error {
 }
 
 // Sweep frees what deleted batches left behind.
-func (c *Client) Sweep(ctx context.Context) error {
+func (c *Client) Sweep(ctx context.Context) error { return c.sweep(ctx, time.Now()) }
+
+func (c *Client) sweep(ctx context.Context, now time.Time) error {
 	return c.state.each(ctx, tombstonesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
-		if time.Since(msg.Time) < lateWriteWindow {
+		if now.Sub(msg.Time) < lateWriteWindow {
 			return nil
 		}
 		if err := c.purgeID(ctx, strings.TrimPrefix(msg.Subject, tombstonesPrefix)); err != nil {

@@ -90,7 +90,7 @@ func (c *Client) Backlogs(ctx context.Context) ([]Backlog, error) {
 }
 
 func backlogOf(class Class, info *jetstream.ConsumerInfo) Backlog {
-	return Backlog{Lane{class, info.Name}, int(info.NumPending), info.NumAckPending} //nolint:gosec // A count of messages.
+	return Backlog{Lane{class, info.Name}, int(info.NumPending), info.NumAckPending}
 }
 
 // StoredBytes is the size of one replica of all that batches hold.

@@ -108,7 +108,7 @@ func (q *Queue) Pull() (*Delivery, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
 	}
-	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg} //nolint:gosec // A count of deliveries.
+	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg}
 	task, err := decode(msg.Data(), func(t *Task) int { return t.Version })
 	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject(), "."+task.key())) {
 		err = fmt.Errorf("%w: it does not match its subject", ErrDamaged)
