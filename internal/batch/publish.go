@@ -39,6 +39,7 @@ func Create(ctx context.Context, client *jobs.Client, name string, manifest *gra
 	stored, existed, err := client.CreateBatch(ctx, name, manifest)
 	if err == nil && stored.Cancelled {
 		err = client.Uncancel(ctx, stored)
+		stored.Cancelled = false
 	}
 	if err != nil {
 		return nil, err

@@ -61,6 +61,7 @@ func (s Stream) Read(ctx context.Context, client *jobs.Client) (err error) {
 		defer stop()
 	}
 	if !s.Since.IsZero() {
+		s.After = Cursor{}
 		if s.After.Sequence, err = client.SequenceAt(ctx, s.Since); err != nil {
 			return err
 		}
