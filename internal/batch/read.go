@@ -44,11 +44,10 @@ func (b *Batch) Follow(ctx context.Context, reader Reader) error {
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	group.Go(func() error {
-		err := supervise(watching, b, t, reader)
-		if watching.Err() != nil {
-			return nil
+		if err := supervise(watching, b, t, reader); watching.Err() == nil {
+			return err
 		}
-		return err
+		return nil
 	})
 	group.Go(func() error {
 		defer stopWatching()

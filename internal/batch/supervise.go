@@ -128,7 +128,7 @@ func (s *supervisor) check(ctx context.Context) error {
 	if err := s.checkWanted(ctx); err != nil {
 		return err
 	}
-	first, _ := s.tracker.position()
+	first := s.tracker.position()
 	if first == s.Tasks {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (s *supervisor) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if now, _ := s.tracker.position(); unannounced && now == first {
+	if unannounced && s.tracker.position() == first {
 		return s.tracker.refresh(ctx)
 	}
 	if s.stuck++; first != s.first {

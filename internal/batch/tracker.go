@@ -11,9 +11,9 @@ type tracker struct {
 	batch    *Batch
 	progress func(cases int)
 
-	mu           sync.Mutex
-	done         []bool
-	tasks, cases int
+	mu    sync.Mutex
+	done  []bool
+	cases int
 	// first is the first task without a result.
 	first int
 	// closed is set once no more results are waited for.
@@ -31,7 +31,6 @@ func (t *tracker) note(tasks ...int) {
 	for _, task := range tasks {
 		if task >= 0 && task < len(t.done) && !t.done[task] {
 			t.done[task] = true
-			t.tasks++
 			t.cases += t.batch.Manifest.CasesOf(task)
 		}
 	}
@@ -68,11 +67,11 @@ func (t *tracker) close() {
 	nudge(t.changed)
 }
 
-// position returns the first task without a result, and how many have one.
-func (t *tracker) position() (first, done int) {
+// position returns the first task without a result.
+func (t *tracker) position() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.first, t.tasks
+	return t.first
 }
 
 // openLanes lists the lanes of the tasks without a result.
