@@ -35,7 +35,7 @@ type app struct {
 	advice []string
 }
 
-func newApp() *app { return &app{console: newConsole(), format: report.Text} }
+func newApp(ctx context.Context) *app { return &app{console: newConsole(ctx), format: report.Text} }
 
 func (a *app) setUp() (err error) {
 	a.started = true

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync"
@@ -17,6 +18,8 @@ const (
 	// A command that ends within barDelay shows no bar.
 	barDelay   = 300 * time.Millisecond
 	barRefresh = 100 * time.Millisecond
+	// drainTime is how long an interrupted command waits for its reader, so that a live one gets whole records.
+	drainTime = time.Second
 )
 
 // console keeps results, messages and the progress bar from writing over one another.
@@ -33,6 +36,9 @@ type outlet struct {
 	console  *console
 	file     *os.File
 	terminal bool
+	// interrupted is closed by Ctrl-C, and abandoned is set once a write has been given up after it.
+	interrupted <-chan struct{}
+	abandoned   atomic.Bool
 }
 
 // outputError tells a failed write of ours from any other broken pipe.
@@ -40,9 +46,11 @@ type outputError struct{ error }
 
 func (e outputError) Unwrap() error { return e.error }
 
-func newConsole() *console {
+func newConsole(ctx context.Context) *console {
 	c := &console{}
-	open := func(file *os.File) *outlet { return &outlet{c, file, term.IsTerminal(int(file.Fd()))} }
+	open := func(file *os.File) *outlet {
+		return &outlet{console: c, file: file, terminal: term.IsTerminal(int(file.Fd())), interrupted: ctx.Done()}
+	}
 	c.stdout, c.stderr = open(os.Stdout), open(os.Stderr)
 	return c
 }
@@ -53,11 +61,37 @@ func (o *outlet) Write(p []byte) (int, error) {
 		defer o.console.mu.Unlock()
 		o.console.eraseBar()
 	}
-	n, err := o.file.Write(p)
+	n, err := o.write(p)
 	if err != nil {
 		return n, outputError{err}
 	}
 	return n, nil
+}
+
+// write keeps a reader that has stopped reading, such as a pager, from holding up Ctrl-C.
+func (o *outlet) write(p []byte) (int, error) {
+	if o.abandoned.Load() {
+		return 0, context.Canceled
+	}
+	var n int
+	outcome := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = o.file.Write(p)
+		outcome <- err
+	}()
+	select {
+	case err := <-outcome:
+		return n, err
+	case <-o.interrupted:
+	}
+	select {
+	case err := <-outcome:
+		return n, err
+	case <-time.After(drainTime):
+		o.abandoned.Store(true)
+		return 0, context.Canceled
+	}
 }
 
 func (c *console) color() bool {

@@ -64,10 +64,11 @@ func (a *app) exitCode(ctx context.Context, err error) int {
 		return exitOK
 	case errors.Is(err, errNotClean):
 		return exitNotClean
+	case ctx.Err() != nil:
+		// This comes before a closed pipe, since Ctrl-C ends the reader too.
+		code, err = exitInterrupted, errors.New("interrupted")
 	case isClosedPipe(err):
 		return exitClosedPipe
-	case ctx.Err() != nil:
-		code, err = exitInterrupted, errors.New("interrupted")
 	case a.advice != nil:
 		// A batch is stored, so this is no refusal of the input.
 	case errors.As(err, &input), errors.Is(err, jobs.ErrNoBatch), errors.Is(err, jobs.ErrNameTaken), errors.Is(err, batch.ErrCursor):

@@ -20,7 +20,7 @@ func main() {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	a := newApp()
+	a := newApp(ctx)
 	os.Exit(a.exitCode(ctx, a.execute(ctx)))
 }
 

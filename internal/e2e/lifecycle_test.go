@@ -79,6 +79,20 @@ func TestInterruptCancelsAnEmbeddedBatch(t *testing.T) {
 	}
 }
 
+func TestInterruptDoesNotWaitForAStalledReader(t *testing.T) {
+	site := newSite(t)
+	d := rollingDataset(30_000)
+	args := []string{"solve", rolling, site.Write("a.in", d.input), "--batch", "hw"}
+	site.Output(args...)
+	// One task's records overfill the pipe, so the command is stuck in a write once the first byte is there.
+	solve := site.Submit(append(args, "--format", "jsonl")...)
+	if _, err := solve.StartPiped().Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	solve.Signal(os.Interrupt).Exits(130).Says("To resume")
+	testkit.SameText(t, site.Output(args...), d.answer)
+}
+
 func TestCancelledBatchResumes(t *testing.T) {
 	site := newSite(t)
 	site.UseServer()

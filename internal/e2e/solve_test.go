@@ -63,7 +63,8 @@ func TestInterruptLeavesAFleetsBatchRunning(t *testing.T) {
 	site := newSite(t)
 	site.UseServer()
 	args := []string{"solve", poker, site.Write("a.in", pokerSample.input), "--batch", "hw"}
-	site.Submit(args...).Start().Says("batch hw\n").Signal(os.Interrupt).Exits(130).Says("--batch hw")
+	// The name is printed before any task is queued; the warning comes later.
+	site.Submit(args...).Start().Says("no live worker").Signal(os.Interrupt).Exits(130).Says("--batch hw")
 	wantState(t, site, "hw", "running")
 	site.StartWorker().WaitEvent("task done")
 	testkit.SameText(t, site.Output(args...), pokerSample.answer)
