@@ -89,10 +89,12 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 		a.format = report.JSONL
 	}
 	out := report.NewStream(a.console.stdout, a.reportOptions(filter))
-	clean := true
+	clean, faults := true, 0
 	stream.Flush = out.Flush
 	stream.Record = func(record grading.Record) error {
-		clean = clean && record.Verdict.Clean()
+		if !record.Verdict.Clean() && (filter.Submission == "" || record.Submission == filter.Submission) {
+			clean, faults = false, faults+1
+		}
 		return out.Write(record)
 	}
 	stream.Unreadable = func(err error) {
@@ -104,6 +106,9 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 	}
 	if err := out.Flush(); err != nil || clean {
 		return err
+	}
+	if faults > 0 {
+		a.console.warn("found %s with INVALID, UNGRADED or JE; to list them: --verdict INVALID,UNGRADED,JE", grading.Plural(faults, "record"))
 	}
 	return errNotClean
 }

@@ -41,6 +41,14 @@ func TestRepeatingABatchAddsNoResult(t *testing.T) {
 	testkit.SameText(t, site.Output("replay", "--all"), stream)
 }
 
+func TestReplayAllSaysWhyItIsNotClean(t *testing.T) {
+	site := newSite(t)
+	site.Submit("solve", poker).Stdin("1\n0 1 1 1 1\n").Exits(3)
+	site.Output("grade", poker, site.Write("ana.out", pokerSample.answer), "--data", site.Write("a.in", pokerSample.input))
+	site.Submit("replay", "--all").Exits(3).Says("1 record with INVALID")
+	site.Submit("replay", "--all", "--submission", "ana.out").Exits(0)
+}
+
 func TestFollowContinuesAfterACursor(t *testing.T) {
 	site := newSite(t)
 	site.Output("solve", rolling, site.Write("a.in", rollingDataset(2000).input))
