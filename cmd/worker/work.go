@@ -23,7 +23,7 @@ func (a *app) work(ctx context.Context) error {
 	})
 	if ctx.Err() != nil {
 		// Being told to stop is no failure, not even before the broker was reached.
-		return nil
+		err = nil
 	}
 	return err
 }
