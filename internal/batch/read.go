@@ -39,6 +39,9 @@ func (b *Batch) Read(ctx context.Context, reader Reader) error {
 // Follow gives the results as they come, until all are there or the batch is cancelled.
 // A batch that came from Create is published meanwhile.
 func (b *Batch) Follow(ctx context.Context, reader Reader) error {
+	if b.source != nil {
+		defer b.client.KeepNearby(b.ID, b.source)()
+	}
 	t := newTracker(b, reader)
 	group, ctx := errgroup.WithContext(ctx)
 	watching, stopWatching := context.WithCancel(ctx)

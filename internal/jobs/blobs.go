@@ -115,6 +115,12 @@ func (b Blobs) Open(ctx context.Context, blob grading.Blob) (io.Reader, error) {
 	if blob.Size == 0 {
 		return bytes.NewReader(nil), nil
 	}
+	if near := b.client.nearbyOf(b.batchID); near != nil {
+		// The source lacks what others stored, such as a result's overflow.
+		if r, err := near.source.Open(ctx, blob); err == nil {
+			return r, nil
+		}
+	}
 	r := &blobReader{blobs: b, blob: blob, chunkSize: b.chunkSize(), hash: sha256.New()}
 	first, err := r.fetch(ctx, 0)
 	if err != nil {

@@ -42,6 +42,8 @@ type Client struct {
 
 	manifests grading.Memo[string, *grading.Manifest]
 	wakes     wakeThrottle
+	// nearby maps batch ids to *nearby.
+	nearby sync.Map
 
 	// link ends whenever the connection drops, and with it the requests that it carried.
 	link  atomic.Pointer[link]

@@ -29,7 +29,10 @@ func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.R
 			return err
 		}
 	}
-	if err := c.results.putOnce(ctx, resultsPrefix+task.key(), nil, data); err != nil {
+	switch err := c.results.put(ctx, resultsPrefix+task.key(), nil, data, 0); {
+	case err == nil:
+		c.nearbyOf(task.BatchID).keep(result, *buf)
+	case !errors.Is(err, errConflict):
 		return err
 	}
 	c.announce(doneSubject(task.BatchID), strconv.AppendInt(nil, int64(task.Index), 10))
@@ -72,6 +75,9 @@ func (c *Client) HasResult(ctx context.Context, task Task) (bool, error) {
 
 // Result reads the result of a task that is known to have one.
 func (c *Client) Result(ctx context.Context, task Task) (*grading.Result, error) {
+	if result := c.nearbyOf(task.BatchID).take(task.Index); result != nil {
+		return result, nil
+	}
 	msg, err := c.results.stored(ctx, resultsPrefix+task.key())
 	if err != nil {
 		return nil, err
