@@ -74,7 +74,7 @@ func TestUnreadableDatasetIsRefusedBeforeAnyOutput(t *testing.T) {
 		{poker, site.Write("huge-number", "1\n9 "+strings.Repeat("7", 10<<20)+" 1 1 1\n"), "line 2: expected A", "limit"},
 		{poker, site.Write("empty", ""), "line 1: expected T", "empty"},
 		{rolling, "empty", "line 1: expected", "empty"},
-		{rolling, site.Write("a.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"), "line 1: expected n", "not text"},
+		{rolling, site.Write("a.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"), "line 1: expected a whole number for n", "not text"},
 		{poker, "folder", "expected a file", "found a folder"},
 		{poker, "absent", "", ""},
 	} {

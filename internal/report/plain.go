@@ -52,7 +52,8 @@ func ShellQuote(s string) string {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./+:,=", r)
 	}
 	switch {
-	case s != "" && !strings.ContainsFunc(s, special):
+	// zsh takes =word for the path of a command.
+	case s != "" && s[0] != '=' && !strings.ContainsFunc(s, special):
 		return s
 	case Plain(s) == s:
 		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
