@@ -1,0 +1,84 @@
+// Package sandbox runs one program under limits, confined by Landlock, a seccomp allow-list and a ptrace
+// supervisor. It needs no privileges and knows nothing of verdicts.
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"syscall"
+	"time"
+)
+
+// ErrUnavailable means that programs cannot be confined here. New wraps it with the cause and the remedy.
+var ErrUnavailable = errors.New("the sandbox is unavailable")
+
+// Spec describes one run.
+type Spec struct {
+	// Path is the program, absolute or relative to Dir. It may always be read and executed.
+	Path string
+	// Args includes Args[0].
+	Args []string
+	// Env is the whole environment; nothing is inherited.
+	Env []string
+	// Dir is the working folder, "/" if empty. It grants nothing.
+	Dir string
+	// A nil Stdin is empty, and a nil Stdout is merged into the captured stderr. Either may be a pipe: Run never
+	// closes them, and holds no duplicate once the program has ended.
+	Stdin, Stdout *os.File
+	// Read lists the files and folders it may read and execute. Missing ones are ignored.
+	Read []string
+	// Write lists the folders it may read and write in.
+	Write []string
+	// Spawn lets it fork and exec. Otherwise it may only start threads.
+	Spawn bool
+	// IgnoreBrokenPipe starts it with SIGPIPE ignored.
+	IgnoreBrokenPipe bool
+	Limits           Limits
+}
+
+// Limits bound a run, summed over all its processes. Zero means no limit, and for Stack, 8 MiB.
+type Limits struct {
+	CPU, Wall                   time.Duration
+	Memory, Stack, Output, Disk int64
+	Tasks                       int
+}
+
+// Limit names one of the Limits. The empty Limit is none.
+type Limit string
+
+// The limits that a run can exceed.
+const (
+	CPU    Limit = "cpu"
+	Wall   Limit = "wall"
+	Memory Limit = "memory"
+	Output Limit = "output"
+	Disk   Limit = "disk"
+	Tasks  Limit = "tasks"
+)
+
+// Outcome is what a program did.
+type Outcome struct {
+	// Exceeded is the first limit that the run was seen to pass. It takes precedence over ExitCode and Signal.
+	Exceeded Limit
+	// ExitCode is -1 if a signal ended the program.
+	ExitCode int
+	Signal   syscall.Signal
+	// Wall leaves out the time spent waiting for a CPU or for the supervisor.
+	CPU, Wall  time.Duration
+	PeakMemory int64
+	// AllocationRefused says that the kernel refused a mapping for its size.
+	AllocationRefused bool
+	// StderrHead is the first 16 KiB of stderr and StderrTail the last 4 KiB. They overlap if it is short.
+	StderrHead, StderrTail []byte
+}
+
+// Succeeded reports whether the program exited with 0 within its limits.
+func (o Outcome) Succeeded() bool {
+	return o.Exceeded == "" && o.ExitCode == 0 && o.Signal == 0
+}
+
+// Proof is the result of trying one protection or limit. Err is nil if it held.
+type Proof struct {
+	Name string
+	Err  error
+}
