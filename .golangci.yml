@@ -76,7 +76,7 @@ linters:
           list-mode: lax
           files: ["**/internal/intake/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/language]
+          allow: [gradestream/internal/grading, gradestream/internal/text]
         jobs:
           list-mode: lax
           files: ["**/internal/jobs/**", "!$test"]
@@ -86,21 +86,27 @@ linters:
           list-mode: lax
           files: ["**/internal/judge/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/check, gradestream/internal/language, gradestream/internal/sandbox]
+          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/check, gradestream/internal/runner, gradestream/internal/sandbox, gradestream/internal/text]
         language:
           list-mode: lax
           files: ["**/internal/language/**", "!$test"]
           deny: *ours
+          allow: [gradestream/internal/text]
         problem:
           list-mode: lax
           files: ["**/internal/problem/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/intake]
+          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/intake, gradestream/internal/language, gradestream/internal/text, gradestream/internal/check]
         report:
           list-mode: lax
           files: ["**/internal/report/**", "!$test"]
           deny: *ours
           allow: [gradestream/internal/grading]
+        runner:
+          list-mode: lax
+          files: ["**/internal/runner/**", "!$test"]
+          deny: *ours
+          allow: [gradestream/internal/grading, gradestream/internal/language, gradestream/internal/sandbox]
         sandbox:
           list-mode: lax
           files: ["**/internal/sandbox/**", "!$test"]
@@ -108,6 +114,10 @@ linters:
         solver:
           list-mode: lax
           files: ["**/internal/solver/**", "!$test"]
+          deny: *ours
+        text:
+          list-mode: lax
+          files: ["**/internal/text/**", "!$test"]
           deny: *ours
         worker:
           list-mode: lax

@@ -10,6 +10,7 @@ import (
 	"gradestream/internal/broker"
 	"gradestream/internal/config"
 	"gradestream/internal/jobs"
+	"gradestream/internal/language"
 	"gradestream/internal/report"
 )
 
@@ -27,6 +28,7 @@ type app struct {
 	format     report.Format
 	console    *console
 	log        zerolog.Logger
+	languages  language.Set
 
 	command *cobra.Command
 	// started is set once the command line has been understood.
@@ -43,6 +45,9 @@ func (a *app) setUp() (err error) {
 		return err
 	}
 	a.log = a.settings.Logger(a.console.stderr, zerolog.WarnLevel)
+	if a.languages, err = language.Load(a.settings.LanguageFile); err != nil {
+		return err
+	}
 	if a.formatName != "" {
 		a.format, err = report.ParseFormat(a.formatName)
 	}

@@ -3,18 +3,22 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/intake"
+	"gradestream/internal/language"
 	"gradestream/internal/problem"
 )
 
 type gradeFlags struct {
 	batchFlags
-	data   []string
-	single bool
+	limitFlags
+	data     []string
+	single   bool
+	language string
 }
 
 func (a *app) gradeCommand() *cobra.Command {
@@ -24,10 +28,12 @@ func (a *app) gradeCommand() *cobra.Command {
 		Short: "Give each submission a verdict per case",
 		Long: `Give each submission a verdict per case.
 
-A SUBMISSION is an answer file (.out, .ans, .txt), or a folder in which each file
-or sub-folder is one submission. With several datasets, a submission is a folder
-that holds NAME.out for each NAME.in.`,
-		Example: `  submit grade rolling-table examples/answers --data examples/rolling-table.in
+A SUBMISSION is source code (C, C++, Java, Python, Go), an answer file (.out, .ans,
+.txt), or a folder in which each file or sub-folder is one submission. Programs are
+compiled once and run confined. Without --data, a built-in problem uses its own suite.
+With several datasets, answers are a folder that holds NAME.out for each NAME.in.`,
+		Example: `  submit grade rolling-table examples/programs/rolling-table
+  submit grade rolling-table examples/answers --data examples/rolling-table.in
   submit grade poker-shuffle class/ --data tests/ --format csv > gradebook.csv`,
 		Args:              needs("PROBLEM", "SUBMISSION"),
 		ValidArgsFunction: completeProblem,
@@ -35,7 +41,9 @@ that holds NAME.out for each NAME.in.`,
 			return a.grade(cmd.Context(), &flags, args[0], args[1:])
 		},
 	}
-	flags.addTo(cmd)
+	flags.batchFlags.addTo(cmd)
+	flags.limitFlags.addTo(cmd)
+	cmd.Flags().StringVar(&flags.language, "language", "", "take every submission as this language, whatever its files are called")
 	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset, or a folder of .in files; may be repeated")
 	cmd.Flags().BoolVar(&flags.single, "single", false, "take a folder as one submission")
 	return cmd
@@ -50,7 +58,7 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 		return err
 	}
 	defer spool.Close()
-	plan, err := untilInterrupted(ctx, func() (*problem.Plan, error) { return flags.plan(problemName, paths, spool) })
+	plan, err := untilInterrupted(ctx, func() (*problem.Plan, error) { return flags.plan(a.languages, problemName, paths, spool) })
 	if err != nil {
 		return badInput(err)
 	}
@@ -58,27 +66,36 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 	return a.runBatch(ctx, &flags.batchFlags, &plan.Manifest, spool)
 }
 
-func (f *gradeFlags) plan(problemName string, paths []string, spool *intake.Spool) (*problem.Plan, error) {
+func (f *gradeFlags) plan(languages language.Set, problemName string, paths []string, spool *intake.Spool) (*problem.Plan, error) {
 	builtIn, err := problem.FindBuiltIn(problemName)
 	if err != nil {
 		return nil, err
 	}
-	if len(f.data) == 0 {
-		return nil, errors.New("answer files need --data, the dataset that they answer")
+	var forced *language.Definition
+	if f.language != "" {
+		if forced, err = languages.Find(f.language); err != nil {
+			return nil, fmt.Errorf("--language: %w", err)
+		}
 	}
 	handIns, err := intake.Collect(paths, f.single)
 	if err != nil {
 		return nil, err
 	}
+	programs, answers := problem.Kinds(handIns, languages)
+	if programs = programs || forced != nil; answers && !programs && len(f.data) == 0 {
+		return nil, errors.New("answer files need --data, the dataset that they answer")
+	}
 	datasets, err := intake.Datasets(f.data, true)
 	if err != nil {
 		return nil, err
 	}
-	graded, err := problem.BuiltInForGrading(builtIn, datasets, spool)
+	graded, err := problem.BuiltInForGrading(builtIn, datasets, programs, spool)
 	if err != nil {
 		return nil, err
 	}
-	plan := problem.NewPlan(spool, graded)
+	f.apply(&graded.Limits)
+	plan := problem.NewPlan(spool, languages, graded)
+	plan.Language, plan.NoAnswers, plan.Manifest.FailFast = forced, len(f.data) == 0, f.failFast
 	for i := range handIns {
 		if err := plan.Add(&handIns[i], 0); err != nil {
 			return nil, err

@@ -20,6 +20,7 @@ import (
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
 	"gradestream/internal/report"
+	"gradestream/internal/runner"
 	"gradestream/internal/worker"
 )
 
@@ -99,7 +100,11 @@ func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow fun
 			withdraw(ctx, s, b)
 		}
 	}()
-	w, err := worker.New(ctx, s.Client, judge.New(), worker.Options{
+	programs := runner.New(runner.Options{Languages: a.languages, Cache: a.settings.Cache, Private: []string{a.settings.Store}})
+	defer programs.Close()
+	onlyJudge := judge.New(programs)
+	onlyJudge.Alone = true
+	w, err := worker.New(ctx, s.Client, onlyJudge, worker.Options{
 		Release: config.Release(), Slots: a.settings.Concurrency, Log: a.log,
 		Lanes: jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes()),
 	})

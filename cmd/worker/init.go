@@ -19,7 +19,7 @@ scaling from zero, or where workers and submitters may not create them.`,
 		PreRunE: a.setUp,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withBroker(cmd.Context(), func(client *jobs.Client) error {
-				lanes := jobs.Lanes(jobs.Classes(), []string{grading.NativeLane})
+				lanes := jobs.Lanes(jobs.Classes(), append(a.wanted.Names(), grading.NativeLane))
 				if _, err := client.Prepare(cmd.Context(), lanes); err != nil {
 					return err
 				}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -15,6 +16,8 @@ import (
 	"gradestream/internal/broker"
 	"gradestream/internal/config"
 	"gradestream/internal/jobs"
+	"gradestream/internal/language"
+	"gradestream/internal/runner"
 )
 
 const (
@@ -26,6 +29,8 @@ const (
 type app struct {
 	settings *config.Settings
 	log      zerolog.Logger
+	// known languages can be run; wanted are those whose tasks the worker takes.
+	known, wanted language.Set
 	// started is set once flags and settings have passed their checks.
 	started bool
 }
@@ -39,6 +44,8 @@ func main() {
 	a := &app{}
 	switch err := a.execute(ctx); {
 	case err == nil:
+	case errors.Is(err, errUnwell):
+		os.Exit(exitFailed)
 	case !a.started:
 		fmt.Fprintf(os.Stderr, "worker: %v\nRun 'worker --help' for usage.\n", err)
 		os.Exit(exitWrongUsage)
@@ -70,15 +77,21 @@ tasks, finishes or hands back those it holds within the grace period, and exits 
 	a.settings.BrokerFlags(root.PersistentFlags())
 	a.settings.WorkerFlags(root.PersistentFlags())
 	_ = root.PersistentFlags().MarkHidden("store")
-	root.AddCommand(a.initCommand())
+	root.AddCommand(a.initCommand(), a.doctorCommand())
 	return root.ExecuteContext(ctx)
 }
 
-func (a *app) setUp(*cobra.Command, []string) error {
+func (a *app) setUp(cmd *cobra.Command, _ []string) (err error) {
 	if err := a.settings.Check(); err != nil {
 		return err
 	}
-	if a.settings.NatsURL == "" {
+	if a.known, err = language.Load(a.settings.LanguageFile); err != nil {
+		return err
+	}
+	if a.wanted, err = a.known.Only(strings.FieldsFunc(a.settings.Languages, func(r rune) bool { return r == ',' || r == ' ' })); err != nil {
+		return fmt.Errorf("GRADESTREAM_LANGUAGES (--languages): %w", err)
+	}
+	if a.settings.NatsURL == "" && cmd.Name() != "doctor" {
 		return errors.New("a worker needs a broker: set GRADESTREAM_NATS_URL or --nats-url, such as nats://127.0.0.1:4222")
 	}
 	a.log, a.started = a.settings.Logger(os.Stderr, zerolog.InfoLevel), true
@@ -98,4 +111,8 @@ func (a *app) withBroker(ctx context.Context, use func(*jobs.Client) error) erro
 	}
 	defer client.Close()
 	return use(client)
+}
+
+func (a *app) newRunner() *runner.Runner {
+	return runner.New(runner.Options{Languages: a.known, Cache: a.settings.Cache, Private: []string{a.settings.Store, a.settings.NatsCreds, a.settings.NatsKey}})
 }

@@ -2,19 +2,30 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
 
 	"gradestream/internal/config"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
+	"gradestream/internal/runner"
 	"gradestream/internal/worker"
 )
 
 func (a *app) work(ctx context.Context) error {
+	programs := a.newRunner()
+	defer programs.Close()
 	err := a.withBroker(ctx, func(client *jobs.Client) error {
-		w, err := worker.New(ctx, client, judge.New(), worker.Options{
+		languages, err := a.workingLanguages(ctx, programs)
+		if err != nil {
+			return err
+		}
+		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
 			Release: config.Release(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
-			Lanes: jobs.Lanes(jobs.Classes(), []string{grading.NativeLane}),
+			Lanes: jobs.Lanes(jobs.Classes(), append([]string{grading.NativeLane}, languages...)),
 		})
 		if err != nil {
 			return err
@@ -26,4 +37,28 @@ func (a *app) work(ctx context.Context) error {
 		err = nil
 	}
 	return err
+}
+
+// workingLanguages tries each wanted language. One that was asked for by name must work.
+func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]string, error) {
+	names := a.wanted.Names()
+	faults := make([]error, len(names))
+	var trials sync.WaitGroup
+	for i, name := range names {
+		trials.Go(func() {
+			toolchain, err := programs.Check(ctx, name)
+			switch {
+			case err == nil:
+				a.log.Info().Str("language", name).Str("toolchain", toolchain.Release).Msg("language ready")
+			case ctx.Err() == nil:
+				a.log.Warn().Str("language", name).Err(err).Msg("language not taken")
+			}
+			faults[i] = err
+		})
+	}
+	trials.Wait()
+	if err := errors.Join(faults...); err != nil && a.settings.Languages != "" {
+		return nil, fmt.Errorf("a language in GRADESTREAM_LANGUAGES does not work: %w", err)
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return faults[slices.Index(names, name)] != nil }), nil
 }

@@ -11,7 +11,11 @@ import (
 	"gradestream/internal/grading"
 )
 
-const blanks = " \t"
+const (
+	blanks = " \t"
+	// BufferSize is the size of a bufio.Reader that Cases reads no further than it must.
+	BufferSize = 32 << 10
+)
 
 // Mismatch is a case whose lines differ from the answer's.
 type Mismatch struct {
@@ -26,7 +30,7 @@ type Mismatch struct {
 // argument is valid until it returns. When final is set, anything after the last
 // case makes that case wrong.
 func Cases(answer []byte, lines []int, output io.Reader, final bool, report func(*Mismatch)) error {
-	got := lineReader{source: bufio.NewReaderSize(output, 32<<10)}
+	got := lineReader{source: bufio.NewReaderSize(output, BufferSize)}
 	var wrong Mismatch
 	for index, count := range lines {
 		wrong = Mismatch{Index: index, Expected: answer, Got: wrong.Got[:0]}

@@ -48,6 +48,12 @@ type Settings struct {
 	HTTPAddr string
 	// WaitForBroker makes a worker wait for an unreachable broker at start.
 	WaitForBroker bool
+	// Languages narrows what a worker takes, with commas between names. Empty means all that the host has.
+	Languages string
+	// LanguageFile is the path of a file that adds or replaces languages.
+	LanguageFile string
+	// Cache is the folder for precompiled headers and the like. Default: gradestream in the user's cache folder.
+	Cache string
 }
 
 // variables is the environment as text, because envconfig refuses an empty number. There is no
@@ -56,6 +62,7 @@ type variables struct {
 	NatsURL, NatsCreds, NatsToken, NatsUser, NatsPassword string `split_words:"true"`
 	NatsCA, NatsCert, NatsKey, Store, LogLevel, HTTPAddr  string `split_words:"true"`
 	Replicas, AckWait, Concurrency, Grace, WaitForBroker  string `split_words:"true"`
+	Languages, LanguageFile, Cache                        string `split_words:"true"`
 }
 
 // Load reads the environment, where an empty variable counts as unset. Call Check once flags are
@@ -69,6 +76,7 @@ func Load() (*Settings, error) {
 		NatsToken: env.NatsToken, NatsUser: env.NatsUser, NatsPassword: env.NatsPassword,
 		NatsCA: env.NatsCA, NatsCert: env.NatsCert, NatsKey: env.NatsKey,
 		Store: cmp.Or(env.Store, store), LogLevel: env.LogLevel, HTTPAddr: env.HTTPAddr,
+		Languages: env.Languages, LanguageFile: env.LanguageFile, Cache: cmp.Or(env.Cache, defaultCache()),
 		Concurrency: runtime.GOMAXPROCS(0), Grace: defaultGrace,
 	}
 	const number, duration = "a whole number", "a duration with its unit, such as 30s or 2m"

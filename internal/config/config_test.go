@@ -52,19 +52,21 @@ func TestSettings(t *testing.T) {
 	for _, bare := range []string{"NATS_URL", "NATSURL", "STORE", "CONCURRENCY"} {
 		t.Setenv(bare, "77")
 	}
-	defaults := Settings{Store: filepath.Join(state, "gradestream"), Concurrency: runtime.GOMAXPROCS(0), Grace: 20 * time.Second}
+	defaults := Settings{Store: filepath.Join(state, "gradestream"), Concurrency: runtime.GOMAXPROCS(0), Grace: 20 * time.Second, Cache: defaultCache()}
 	full := Settings{
 		NatsURL: "host", NatsCreds: "creds", NatsUser: "ana", NatsPassword: "pw", NatsCA: "ca", NatsCert: "cert", NatsKey: "key",
 		Store: "dir", LogLevel: "DEBUG", Replicas: 3, AckWait: time.Minute, Concurrency: 7, HTTPAddr: ":80", WaitForBroker: true,
+		Languages: "c,go", LanguageFile: "more.yaml", Cache: "cache",
 	}
 	for line, want := range map[string]Settings{
 		"": defaults,
 		"STORE= REPLICAS= ACK_WAIT= CONCURRENCY= GRACE= WAIT_FOR_BROKER=": defaults,
 		`NATS_URL=host NATS_CREDS=creds NATS_USER=ana NATS_PASSWORD=pw NATS_CA=ca NATS_CERT=cert NATS_KEY=key STORE=dir
-		LOG_LEVEL=DEBUG REPLICAS=3 ACK_WAIT=1m CONCURRENCY=7 GRACE=0s HTTP_ADDR=:80 WAIT_FOR_BROKER=true`: full,
+		LOG_LEVEL=DEBUG REPLICAS=3 ACK_WAIT=1m CONCURRENCY=7 GRACE=0s HTTP_ADDR=:80 WAIT_FOR_BROKER=true
+		LANGUAGES=c,go LANGUAGE_FILE=more.yaml CACHE=cache`: full,
 		`NATS_URL=other CONCURRENCY=0 NATS_USER=ana NATS_PASSWORD=pw --nats-url=host --nats-creds=creds --nats-ca=ca
 		--nats-cert=cert --nats-key=key --store=dir --log-level=DEBUG --replicas=3 --ack-wait=1m --concurrency=7
-		--grace=0s --http-addr=:80 --wait-for-broker`: full,
+		--grace=0s --http-addr=:80 --wait-for-broker --languages=c,go --language-file=more.yaml --cache=cache`: full,
 	} {
 		if got, _, err := load(t, line); err != nil || *got != want {
 			t.Errorf("%s:\n got %+v, %v\nwant %+v", line, *got, err, want)

@@ -18,6 +18,8 @@ func (s *Settings) BrokerFlags(flags *pflag.FlagSet) {
 	add(flags.IntVar, &s.Replicas, "REPLICAS", "copies of each new stream, 1 to 5; 0 chooses by the broker")
 	add(flags.DurationVar, &s.AckWait, "ACK_WAIT", "how long a silent worker keeps a task, at least 1s")
 	add(flags.IntVar, &s.Concurrency, "CONCURRENCY", "tasks to judge at once")
+	add(flags.StringVar, &s.LanguageFile, "LANGUAGE_FILE", "YAML `file` that adds or replaces languages")
+	add(flags.StringVar, &s.Cache, "CACHE", "`folder` for precompiled headers and libraries")
 
 	// Help prints defaults. A URL may hold a password, and a path may be a pasted key.
 	for _, name := range []string{"NATS_URL", "NATS_CREDS", "NATS_CA", "NATS_CERT", "NATS_KEY"} {
@@ -29,6 +31,7 @@ func (s *Settings) BrokerFlags(flags *pflag.FlagSet) {
 func (s *Settings) WorkerFlags(flags *pflag.FlagSet) {
 	add(flags.DurationVar, &s.Grace, "GRACE", "how long to go on with running tasks when told to stop")
 	add(flags.StringVar, &s.HTTPAddr, "HTTP_ADDR", "`address` for probes and metrics, such as :8080; off unless set")
+	add(flags.StringVar, &s.Languages, "LANGUAGES", "`names` of the languages to take, with commas between, or none; unset takes all that work")
 	add(flags.BoolVar, &s.WaitForBroker, "WAIT_FOR_BROKER", "wait for an unreachable broker at start instead of failing")
 }
 

@@ -28,6 +28,15 @@ func defaultStore() (string, error) {
 	return filepath.Join(state, "gradestream"), nil
 }
 
+// defaultCache is empty for a user without a cache folder.
+func defaultCache() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "gradestream")
+}
+
 func userStateDir() (string, error) {
 	// The XDG specification says to ignore a relative path.
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {

@@ -55,6 +55,10 @@ type Limits struct {
 	LanguageTime map[string]time.Duration `json:"language_time_ns,omitempty"`
 	Memory       int64                    `json:"memory_bytes"`
 	Output       int64                    `json:"output_bytes"`
+	// The rest bound a program's compiling. A batch without programs may lack them.
+	Source        int64         `json:"source_bytes,omitempty"`
+	CompileTime   time.Duration `json:"compile_time_ns,omitempty"`
+	CompileMemory int64         `json:"compile_memory_bytes,omitempty"`
 }
 
 // TimeFor is the CPU time limit of a language.
@@ -91,8 +95,32 @@ type Submission struct {
 	Problem int    `json:"problem,omitempty"`
 	// Answers has one entry for each of the problem's datasets.
 	Answers []Answer `json:"answers,omitempty"`
+	Program *Program `json:"program,omitempty"`
 	// Ungraded says why there is nothing to grade.
 	Ungraded string `json:"ungraded,omitempty"`
+}
+
+// Program is source code in one language.
+type Program struct {
+	Language string       `json:"language"`
+	Files    []SourceFile `json:"files,omitempty"`
+	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
+	Refused string `json:"refused,omitempty"`
+}
+
+// SourceFile is a file of a program, as UTF-8 with LF line ends.
+type SourceFile struct {
+	// Path is relative, with forward slashes.
+	Path    string `json:"path"`
+	Content Blob   `json:"content"`
+}
+
+func (p *Program) blobs() []Blob {
+	blobs := make([]Blob, len(p.Files))
+	for i, file := range p.Files {
+		blobs[i] = file.Content
+	}
+	return blobs
 }
 
 // Answer is what a submission gave for one dataset.
@@ -144,6 +172,15 @@ func (m *Manifest) Outline(part Part) []Span {
 		if submission.Ungraded != "" {
 			return []Span{span}
 		}
+	}
+	if submission != nil && submission.Program != nil {
+		spans := make([]Span, len(problem.Datasets))
+		for i := range problem.Datasets {
+			span.Dataset, span.FirstCase, span.Cases = problem.Datasets[i].Name, 1, problem.Datasets[i].Cases
+			spans[i] = span
+			spans[i].Language = submission.Program.Language
+		}
+		return spans
 	}
 	dataset := &problem.Datasets[part.Dataset]
 	slice := dataset.Slices[part.Slice]
@@ -214,6 +251,8 @@ func (m *Manifest) BlobsOf(task int) []Blob {
 		switch submission := m.SubmissionOf(part); {
 		case submission == nil:
 			blobs = append(blobs, m.Problems[0].Datasets[part.Dataset].Slices[part.Slice].Input)
+		case submission.Program != nil:
+			blobs = append(blobs, submission.Program.blobs()...)
 		case submission.Answers != nil:
 			// All pieces, since a wrong one is PE or WA by the whole answer.
 			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)

@@ -34,6 +34,25 @@ type Span struct {
 	Verdict    Verdict  `json:"verdict"`
 	Message    string   `json:"message,omitempty"`
 	Details    []Detail `json:"details,omitempty"`
+	Run
+}
+
+// Run is what is known of a program's run on a dataset. Its cases share it.
+type Run struct {
+	Language string `json:"language,omitempty"`
+	// Toolchain is the name and version of the compiler or interpreter.
+	Toolchain string `json:"toolchain,omitempty"`
+	// Usage is nil when the program did not run.
+	*Usage
+}
+
+// Usage is what a run took, beside the limits that held for its language.
+type Usage struct {
+	CPUMillis       int64 `json:"cpu_ms"`
+	WallMillis      int64 `json:"wall_ms"`
+	MemoryKiB       int64 `json:"memory_kib"`
+	TimeLimitMillis int64 `json:"time_limit_ms"`
+	MemoryLimitKiB  int64 `json:"memory_limit_kib"`
 }
 
 // Detail is what is known of one case beyond its span.
@@ -53,6 +72,7 @@ type Record struct {
 	Submission string `json:"submission,omitempty"`
 	Dataset    string `json:"dataset,omitempty"`
 	Detail
+	Run
 	Output string `json:"output,omitempty"`
 	Cursor string `json:"cursor,omitempty"`
 }
@@ -89,7 +109,7 @@ func (r *Result) Records() iter.Seq[Record] {
 		output, lines := r.Output, r.OutputLines
 		for i := range r.Spans {
 			span := &r.Spans[i]
-			record := Record{Batch: r.Batch, Problem: span.Problem, Submission: span.Submission, Dataset: span.Dataset}
+			record := Record{Batch: r.Batch, Problem: span.Problem, Submission: span.Submission, Dataset: span.Dataset, Run: span.Run}
 			for record.Detail = range span.Each() {
 				if len(lines) > 0 {
 					record.Output, output = cutLines(output, lines[0])

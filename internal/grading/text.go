@@ -43,3 +43,30 @@ func Plural(count int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", count, noun)
 }
+
+// FirstError picks the line of a compiler's text that says most.
+func FirstError(text string) string {
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		// A linker's own "error:" line says only that it failed.
+		if strings.Contains(lower, "error:") || strings.Contains(lower, "undefined reference") || strings.Contains(lower, "multiple definition") {
+			return strings.TrimSpace(line)
+		}
+	}
+	for line := range strings.Lines(text) {
+		// Go heads its errors with the package's name.
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+			return line
+		}
+	}
+	return ""
+}
+
+// Size writes a limit in the largest unit that holds it whole.
+func Size(bytes int64) string {
+	units := []string{"bytes", "KiB", "MiB", "GiB"}
+	for len(units) > 1 && bytes >= 1024 && bytes%1024 == 0 {
+		bytes, units = bytes/1024, units[1:]
+	}
+	return fmt.Sprintf("%d %s", bytes, units[0])
+}

@@ -1,3 +1,4 @@
+// Package intake turns files, as people hand them in, into submissions.
 package intake
 
 import (

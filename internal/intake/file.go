@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -66,6 +67,11 @@ func Given(name string) File {
 		file.Unusable = "expected a file, found a folder"
 	}
 	return file
+}
+
+// InMemory is a file that has no other existence.
+func InMemory(name string, content []byte) File {
+	return File{Path: name, Origin: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }}
 }
 
 func isFolder(name string) bool {

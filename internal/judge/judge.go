@@ -9,18 +9,24 @@ import (
 	"fmt"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/runner"
 	"gradestream/internal/solver"
 )
 
 // Judge judges tasks, any number at once, and caches what they share.
 type Judge struct {
+	// Alone says that no other worker can take a task. A toolchain that this host
+	// lacks then makes a JE, where it would otherwise be an error.
+	Alone bool
+
+	runner    *runner.Runner
 	solutions grading.Memo[solutionKey, *solution]
 	layouts   grading.Memo[layoutKey, bool]
 }
 
 // New returns a judge with empty caches.
-func New() *Judge {
-	j := &Judge{}
+func New(programs *runner.Runner) *Judge {
+	j := &Judge{runner: programs}
 	j.solutions.Limit = 32 << 20
 	j.layouts.Limit = 1024
 	return j
@@ -44,9 +50,16 @@ func (j *Judge) Judge(ctx context.Context, task Task) (*grading.Result, error) {
 	result := &grading.Result{}
 	for _, part := range parts {
 		spans := task.Manifest.Outline(part)
-		if why := task.Manifest.SubmissionOf(part).Ungraded; why != "" {
-			spans[0].Verdict, spans[0].Message = grading.Ungraded, why
-		} else if err := j.judgeAnswer(ctx, task, part, &spans[0]); err != nil {
+		var err error
+		switch submission := task.Manifest.SubmissionOf(part); {
+		case submission.Ungraded != "":
+			setAll(spans, grading.Ungraded, submission.Ungraded)
+		case submission.Program != nil:
+			err = j.judgeProgram(ctx, task, part, spans)
+		default:
+			err = j.judgeAnswer(ctx, task, part, &spans[0])
+		}
+		if err != nil {
 			return nil, err
 		}
 		result.Spans = append(result.Spans, spans...)

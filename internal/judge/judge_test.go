@@ -38,9 +38,9 @@ func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Task 
 	t.Helper()
 	spool := newSpool(t)
 	poker, _ := solver.Find("poker-shuffle")
-	loaded, err := problem.BuiltInForGrading(poker, files("a.in", dataset), spool)
+	loaded, err := problem.BuiltInForGrading(poker, files("a.in", dataset), false, spool)
 	must(t, err)
-	plan := problem.NewPlan(spool, loaded)
+	plan := problem.NewPlan(spool, nil, loaded)
 	must(t, plan.Add(&intake.HandIn{Name: "ana", Files: handIn}, 0))
 	return judge.Task{Batch: "id", Manifest: &plan.Manifest, Blobs: spool}
 }
@@ -48,7 +48,7 @@ func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Task 
 func judgeAll(t *testing.T, task judge.Task) []grading.Record {
 	t.Helper()
 	var records []grading.Record
-	j := judge.New()
+	j := judge.New(nil)
 	for task.Index = range task.Manifest.Tasks {
 		result, err := j.Judge(t.Context(), task)
 		must(t, err)
@@ -147,7 +147,7 @@ func TestHandInsThatAreNotCompared(t *testing.T) {
 func TestLostBlobIsAnErrorNotAVerdict(t *testing.T) {
 	task := planGrading(t, "1\n"+deal, files("a.out", "Case 1: No\n"))
 	task.Manifest.Submissions[0].Answers[0].Pieces[0] = grading.BlobOf([]byte("never stored"))
-	if result, err := judge.New().Judge(t.Context(), task); err == nil {
+	if result, err := judge.New(nil).Judge(t.Context(), task); err == nil {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
+	"gradestream/internal/text"
 )
 
 // answerExtensions are in order of preference.
@@ -60,15 +61,15 @@ func matchAnswers(problem *grading.Problem, files []intake.File) []*intake.File 
 
 // cutAnswer stores an answer as a piece for each slice of its dataset. The last piece takes whatever is left.
 func cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset, spool *intake.Spool) (grading.Answer, error) {
-	limited := &io.LimitedReader{R: intake.Text(r), N: problem.Limits.OutputFor(dataset) + 1}
-	text := bufio.NewReaderSize(limited, 32<<10)
+	limited := &io.LimitedReader{R: text.Clean(r), N: problem.Limits.OutputFor(dataset) + 1}
+	clean := bufio.NewReaderSize(limited, 32<<10)
 	var answer grading.Answer
 	for i, slice := range dataset.Slices {
 		lines := slice.AnswerLines
 		if i == len(dataset.Slices)-1 {
 			lines = math.MaxInt
 		}
-		piece, err := spool.AddFrom(&firstLines{source: text, left: lines})
+		piece, err := spool.AddFrom(&firstLines{source: clean, left: lines})
 		if err != nil {
 			return answer, err
 		}

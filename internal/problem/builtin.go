@@ -11,9 +11,18 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/solver"
+	"gradestream/internal/text"
 )
 
-const defaultOutputLimit = 8 << 20
+// Limits that no statement gives.
+const (
+	defaultOutputLimit   = 8 << 20
+	defaultSourceLimit   = 128 << 10
+	defaultCompileTime   = time.Minute
+	defaultCompileMemory = 1 << 30
+	// maxProgramDataset bounds a built-in dataset for programs, whose result is one message.
+	maxProgramDataset = 64 << 20
+)
 
 // FindBuiltIn looks up a built-in problem; the error lists those that exist.
 func FindBuiltIn(name string) (solver.Problem, error) {
@@ -28,7 +37,7 @@ func FindBuiltIn(name string) (solver.Problem, error) {
 }
 
 // summaryCheck may refuse a dataset that could be read.
-type summaryCheck func(solver.Summary) error
+type summaryCheck func(*grading.Dataset, solver.Summary) error
 
 // loadBuiltIn checks the datasets and keeps their clean form in the spool.
 func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spool, accept summaryCheck) (grading.Problem, error) {
@@ -36,11 +45,12 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 	problem := grading.Problem{Name: info.Name, BuiltIn: true, Limits: grading.Limits{
 		Time: info.Time, LanguageTime: map[string]time.Duration{"java": info.JavaTime},
 		Memory: info.Memory, Output: defaultOutputLimit,
+		Source: defaultSourceLimit, CompileTime: defaultCompileTime, CompileMemory: defaultCompileMemory,
 	}}
 	for _, file := range files {
 		dataset := grading.Dataset{Name: file.Path}
 		err := file.Read(func(r io.Reader) error {
-			summary, err := solver.Split(builtIn, intake.Text(r), func(s solver.Slice) error {
+			summary, err := solver.Split(builtIn, text.Clean(r), func(s solver.Slice) error {
 				input, err := spool.Add(s.Data)
 				dataset.Slices = append(dataset.Slices, grading.Slice{Input: input, FirstCase: s.FirstCase, Cases: s.Cases, AnswerLines: s.AnswerLines})
 				return err
@@ -49,7 +59,7 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 				return err
 			}
 			dataset.Cases, dataset.AnswerSize = summary.Cases, summary.AnswerSize
-			return accept(summary)
+			return accept(&dataset, summary)
 		})
 		if err != nil {
 			return problem, err
@@ -61,7 +71,7 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 
 // PlanSolve makes the manifest of a batch that solves datasets, a task for each slice.
 func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool) (*grading.Manifest, error) {
-	problem, err := loadBuiltIn(builtIn, files, spool, func(solver.Summary) error { return nil })
+	problem, err := loadBuiltIn(builtIn, files, spool, func(*grading.Dataset, solver.Summary) error { return nil })
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +84,26 @@ func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool)
 	return manifest, nil
 }
 
-// BuiltInForGrading loads datasets to grade on. It refuses cases out of bounds, so that nobody is blamed for them.
-func BuiltInForGrading(builtIn solver.Problem, files []intake.File, spool *intake.Spool) (grading.Problem, error) {
-	return loadBuiltIn(builtIn, files, spool, func(summary solver.Summary) error {
-		if summary.FirstInvalid != nil {
+// BuiltInForGrading loads datasets to grade on, or with none the problem's own suite.
+// It refuses cases out of bounds, so that nobody is blamed for them.
+func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, spool *intake.Spool) (grading.Problem, error) {
+	if len(files) == 0 {
+		for _, dataset := range solver.Suite(builtIn) {
+			files = append(files, intake.InMemory(dataset.Name, dataset.Data))
+		}
+	}
+	return loadBuiltIn(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
+		var size int64
+		for _, slice := range dataset.Slices {
+			size += slice.Input.Size
+		}
+		switch {
+		case summary.FirstInvalid != nil:
 			return fmt.Errorf("%w; nobody can be graded on that case", summary.FirstInvalid)
+		case forPrograms && summary.FirstNonASCII != nil:
+			return fmt.Errorf("%w; programs read bytes, so their datasets must be ASCII", summary.FirstNonASCII)
+		case forPrograms && size > maxProgramDataset:
+			return fmt.Errorf("larger than the limit of %s for one run of a program; split it", grading.Size(maxProgramDataset))
 		}
 		return nil
 	})

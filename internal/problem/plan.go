@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
+	"gradestream/internal/language"
 )
 
 // Answers share a task up to these sizes, so that small files do not cost a message each.
@@ -22,7 +24,13 @@ type Plan struct {
 	// LeftOut lists, for each submission, the files that play no part in its verdict.
 	LeftOut [][]LeftOut
 
-	spool *intake.Spool
+	// Language, if set, is taken for every hand-in, whatever its files are called.
+	Language *language.Definition
+	// NoAnswers is set when the datasets are a suite that nobody can have answered.
+	NoAnswers bool
+
+	languages language.Set
+	spool     *intake.Spool
 	// room is the input that the last task can still take.
 	room int64
 }
@@ -31,21 +39,27 @@ type Plan struct {
 type LeftOut struct{ Path, Reason string }
 
 // NewPlan starts a grading on problems, whose data is in the spool.
-func NewPlan(spool *intake.Spool, problems ...grading.Problem) *Plan {
-	return &Plan{Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, spool: spool}
+func NewPlan(spool *intake.Spool, languages language.Set, problems ...grading.Problem) *Plan {
+	return &Plan{Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool}
 }
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
 func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
 	submission := grading.Submission{Name: handIn.Name, Problem: problem}
-	used, err := p.readAnswers(handIn, &submission)
+	var used []string
+	var err error
+	if lang := cmp.Or(p.Language, languageOf(handIn.Files, p.languages)); lang != nil {
+		submission.Program, used, err = readProgram(handIn.Files, lang, p.Manifest.Problems[problem].Limits.Source, p.spool)
+	} else if !p.NoAnswers {
+		used, err = p.readAnswers(handIn, &submission)
+	}
 	if err != nil {
 		return err
 	}
 	var leftOut []LeftOut
 	for _, file := range handIn.Files {
 		if !slices.Contains(used, file.Path) {
-			leftOut = append(leftOut, LeftOut{Path: file.Path, Reason: whyLeftOut(file)})
+			leftOut = append(leftOut, LeftOut{Path: file.Path, Reason: p.whyLeftOut(file, submission.Program)})
 		}
 	}
 	if len(used) == 0 {
@@ -77,14 +91,20 @@ func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission
 	return used, nil
 }
 
-func whyLeftOut(file intake.File) string {
+func (p *Plan) whyLeftOut(file intake.File, program *grading.Program) string {
 	switch {
 	case file.Unusable != "":
 		return file.Unusable
+	case program != nil:
+		return "not part of a program in " + program.Language
+	case p.Language != nil:
+		return "not source code in " + p.Language.Name
+	case slices.Contains(answerExtensions, file.Ext()) && p.NoAnswers:
+		return "no source code, and an answer file needs --data"
 	case slices.Contains(answerExtensions, file.Ext()):
 		return "not named after a dataset (NAME.out for NAME.in)"
 	}
-	return "neither source code nor an answer (.out, .ans, .txt)"
+	return "neither source code in a known language nor an answer (.out, .ans, .txt)"
 }
 
 func whyUngraded(leftOut []LeftOut) string {
@@ -107,13 +127,17 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 	index := len(p.Manifest.Submissions)
 	p.Manifest.Submissions = append(p.Manifest.Submissions, submission)
 	p.LeftOut = append(p.LeftOut, leftOut)
-	if submission.Ungraded != "" {
-		p.addNativePart(grading.Part{Submission: index}, 0)
-		return
-	}
-	for d, dataset := range p.Manifest.Problems[submission.Problem].Datasets {
-		for s, slice := range dataset.Slices {
-			p.addNativePart(grading.Part{Submission: index, Dataset: d, Slice: s}, slice.Input.Size)
+	whole := grading.Part{Submission: index}
+	switch program := submission.Program; {
+	case submission.Ungraded != "", program != nil && program.Refused != "":
+		p.addNativePart(whole, 0)
+	case program != nil:
+		p.Manifest.Tasks = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{whole}})
+	default:
+		for d, dataset := range p.Manifest.Problems[submission.Problem].Datasets {
+			for s, slice := range dataset.Slices {
+				p.addNativePart(grading.Part{Submission: index, Dataset: d, Slice: s}, slice.Input.Size)
+			}
 		}
 	}
 }
@@ -127,4 +151,13 @@ func (p *Plan) addNativePart(part grading.Part, size int64) {
 	}
 	p.Manifest.Tasks = append(tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{part}})
 	p.room = maxTaskInput - size
+}
+
+// Kinds reports whether any of the hand-ins is a program, and whether any other may hold answers.
+func Kinds(handIns []intake.HandIn, languages language.Set) (programs, answers bool) {
+	for i := range handIns {
+		isProgram := languageOf(handIns[i].Files, languages) != nil
+		programs, answers = programs || isProgram, answers || !isProgram && len(answerFiles(&handIns[i])) > 0
+	}
+	return programs, answers
 }

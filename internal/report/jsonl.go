@@ -38,6 +38,15 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 		e.text(`,"got":`, *r.Got)
 	}
 	e.optionalText(`,"message":`, r.Message)
+	e.optionalText(`,"language":`, r.Language)
+	e.optionalText(`,"toolchain":`, r.Toolchain)
+	if r.Usage != nil {
+		e.number(`,"cpu_ms":`, r.CPUMillis)
+		e.number(`,"wall_ms":`, r.WallMillis)
+		e.number(`,"memory_kib":`, r.MemoryKiB)
+		e.number(`,"time_limit_ms":`, r.TimeLimitMillis)
+		e.number(`,"memory_limit_kib":`, r.MemoryLimitKiB)
+	}
 	e.optionalText(`,"output":`, r.Output)
 	e.optionalText(`,"cursor":`, r.Cursor)
 	e.line = append(e.line, "}\n"...)
@@ -49,8 +58,12 @@ func (e *jsonEncoder) flush() error { return e.out.Flush() }
 
 func (e *jsonEncoder) optionalNumber(key string, value int64) {
 	if value != 0 {
-		e.line = strconv.AppendInt(append(e.line, key...), value, 10)
+		e.number(key, value)
 	}
+}
+
+func (e *jsonEncoder) number(key string, value int64) {
+	e.line = strconv.AppendInt(append(e.line, key...), value, 10)
 }
 
 func (e *jsonEncoder) optionalText(key, value string) {

@@ -2,7 +2,10 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
+	"math"
+	"strconv"
 	"strings"
 
 	"gradestream/internal/grading"
@@ -48,6 +51,10 @@ func (p page) failure(title string, s *stretch, maxLines int) {
 	if message := strings.TrimRight(s.Message, "\r\n"); message != "" {
 		p.indented(gap, gap, message, maxLines)
 	}
+	if u := s.Run.Usage; u != nil {
+		p.line(fmt.Sprintf("%sthe run took %s of %s CPU time and %s of %s memory", gap,
+			seconds(u.CPUMillis), seconds(u.TimeLimitMillis), mebibytes(u.MemoryKiB), mebibytes(u.MemoryLimitKiB)))
+	}
 	if s.Input != "" {
 		p.labelled("input", s.Input, maxLines)
 	}
@@ -79,4 +86,12 @@ func (p page) indented(first, others, text string, maxLines int) {
 	if more := len(lines) - maxLines; more > 0 {
 		p.line(others + "… " + grading.Plural(more, "more line"))
 	}
+}
+
+func seconds(millis int64) string {
+	return strconv.FormatFloat(float64(millis)/1000, 'f', -1, 64) + " s"
+}
+
+func mebibytes(kib int64) string {
+	return strconv.FormatFloat(math.Round(float64(kib)/102.4)/10, 'f', -1, 64) + " MiB"
 }

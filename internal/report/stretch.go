@@ -20,6 +20,7 @@ type stretch struct {
 	Dataset string
 	grading.Detail
 	Cases int
+	Run   grading.Run
 }
 
 // stretches yields a span's cases in order, in time that depends only on its details.
@@ -28,10 +29,10 @@ func stretches(span *grading.Span) iter.Seq[stretch] {
 		next := span.FirstCase
 		unlisted := func(end int) bool {
 			shared := grading.Detail{Case: next, Verdict: span.Verdict, Message: span.Message}
-			return end <= next || yield(stretch{span.Dataset, shared, end - next})
+			return end <= next || yield(stretch{span.Dataset, shared, end - next, span.Run})
 		}
 		for _, detail := range span.Details {
-			if !unlisted(detail.Case) || !yield(stretch{span.Dataset, detail, 1}) {
+			if !unlisted(detail.Case) || !yield(stretch{span.Dataset, detail, 1, span.Run}) {
 				return
 			}
 			next = detail.Case + 1
@@ -76,11 +77,7 @@ func (s *stretch) cause() string {
 // keyLine picks the message's first line or, from a compiler, its first error.
 func (s *stretch) keyLine() string {
 	if s.Verdict == grading.CE {
-		for line := range strings.Lines(s.Message) {
-			if strings.Contains(strings.ToLower(line), "error:") {
-				return strings.TrimSpace(line)
-			}
-		}
+		return grading.FirstError(s.Message)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(s.Message), "\n")
 	return strings.TrimSpace(first)

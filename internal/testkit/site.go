@@ -31,6 +31,8 @@ func CleanEnv(bin, home string) []string {
 		"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + os.TempDir(), "TMP=" + os.TempDir(),
 		"GRADESTREAM_STORE=" + filepath.Join(home, "store"),
+		// A worker starts faster with no toolchain to try, and tests share what takes long to prepare.
+		"GRADESTREAM_LANGUAGES=none", "GRADESTREAM_CACHE=" + Cache(),
 		// Otherwise a race may go unnoticed, and every exit takes a second.
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}

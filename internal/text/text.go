@@ -1,5 +1,5 @@
-// Package intake turns files, as people save and hand them in, into clean text and submissions.
-package intake
+// Package text turns text, as people and their programs write it, into UTF-8 with LF line ends.
+package text
 
 import (
 	"bufio"
@@ -15,9 +15,9 @@ const (
 	ctrlZ   = 0x1a
 )
 
-// Text reads a text file as UTF-8 with LF line ends. It takes UTF-8 or UTF-16
+// Clean reads a text file as UTF-8 with LF line ends. It takes UTF-8 or UTF-16
 // with a BOM, CRLF or CR, and drops a final Ctrl-Z. Other bytes pass unchanged.
-func Text(r io.Reader) io.Reader {
+func Clean(r io.Reader) io.Reader {
 	source := bufio.NewReader(r)
 	head, err := source.Peek(len(utf8BOM))
 	switch {

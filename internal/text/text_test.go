@@ -1,4 +1,4 @@
-package intake
+package text
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"testing/iotest"
 )
 
-func TestTextReadsSavedFormsInAnyChunks(t *testing.T) {
+func TestCleanReadsSavedFormsInAnyChunks(t *testing.T) {
 	same := func(r io.Reader) io.Reader { return r }
 	for _, test := range []struct{ name, saved, want string }{
 		{"empty", "", ""},
@@ -26,7 +26,7 @@ func TestTextReadsSavedFormsInAnyChunks(t *testing.T) {
 	} {
 		for _, chunks := range []func(io.Reader) io.Reader{same, iotest.OneByteReader, iotest.DataErrReader} {
 			for _, reads := range []func(io.Reader) io.Reader{same, iotest.OneByteReader} {
-				got, err := io.ReadAll(reads(Text(chunks(strings.NewReader(test.saved)))))
+				got, err := io.ReadAll(reads(Clean(chunks(strings.NewReader(test.saved)))))
 				if string(got) != test.want || err != nil {
 					t.Errorf("%s: got %q, %v; want %q", test.name, got, err, test.want)
 				}
@@ -38,7 +38,7 @@ func TestTextReadsSavedFormsInAnyChunks(t *testing.T) {
 func TestTextKeepsReadErrors(t *testing.T) {
 	lost := errors.New("lost")
 	for _, before := range []string{"", "text\n", "text\x1a", "\xff\xfea\x00"} {
-		if _, err := io.ReadAll(Text(io.MultiReader(strings.NewReader(before), iotest.ErrReader(lost)))); !errors.Is(err, lost) {
+		if _, err := io.ReadAll(Clean(io.MultiReader(strings.NewReader(before), iotest.ErrReader(lost)))); !errors.Is(err, lost) {
 			t.Errorf("after %q: got %v", before, err)
 		}
 	}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/language"
+)
+
+// errUnwell ends a doctor that has already said what failed.
+var errUnwell = errors.New("a check failed")
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Try each protection and language on this host",
+		Long: `Try each protection and language on this host. It needs no broker.
+
+It exits 1 if programs cannot be confined, a protection fails, or an installed
+toolchain does not work. A missing one counts only if --languages names it.`,
+		Example: "  worker doctor\n  worker doctor --languages c,cpp",
+		Args:    cobra.NoArgs,
+		PreRunE: a.setUp,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), cmd.OutOrStdout()) },
+	}
+}
+
+func (a *app) doctor(ctx context.Context, out io.Writer) (verdict error) {
+	say := func(name, good string, err error) {
+		switch {
+		case err == nil:
+			_, _ = fmt.Fprintf(out, "  ok       %s%s\n", name, good)
+		case errors.Is(err, language.ErrMissing) && a.settings.Languages == "":
+			_, _ = fmt.Fprintf(out, "  missing  %s: %v\n", name, err)
+		default:
+			_, _ = fmt.Fprintf(out, "  FAILED   %s: %v\n", name, err)
+			verdict = errUnwell
+		}
+	}
+	programs := a.newRunner()
+	defer programs.Close()
+	box, err := programs.Sandbox()
+	if err != nil {
+		_, _ = fmt.Fprintf(out, "Programs are refused: %v\nSolving and answer files still work.\n", err)
+		return errUnwell
+	}
+	_, _ = fmt.Fprintln(out, "Sandbox:", box.Describe())
+	for _, proof := range box.Prove(ctx) {
+		say(proof.Name, "", proof.Err)
+	}
+	_, _ = fmt.Fprintln(out, "Languages:")
+	for _, name := range a.wanted.Names() {
+		toolchain, err := programs.Toolchain(ctx, name)
+		if err != nil {
+			say(name, "", err)
+			continue
+		}
+		say(name, ": "+toolchain.Release, programs.Prove(ctx, name))
+	}
+	return verdict
+}

@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"gradestream/internal/check"
+	"gradestream/internal/grading"
+	"gradestream/internal/text"
+)
+
+// maxExamples bounds the wrong cases of one run that keep their input and output. The shortest is kept beside them.
+const maxExamples = 100
+
+// inputFile joins a built-in dataset's slices into the file that programs read.
+func (t *trial) inputFile(ctx context.Context, dataset *grading.Dataset) (path string, release func(), err error) {
+	inputs := make([]grading.Blob, len(dataset.Slices))
+	for i, slice := range dataset.Slices {
+		inputs[i] = slice.Input
+	}
+	return t.runner.File(ctx, fmt.Sprint(t.problem.Name, inputs), func() (io.Reader, error) {
+		builtIn, err := builtIn(t.problem)
+		if err != nil {
+			return nil, err
+		}
+		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), grading.JoinBlobs(ctx, t.blobs, inputs)), nil
+	})
+}
+
+// checkCases holds a program's output against a built-in dataset's answer.
+func (t *trial) checkCases(ctx context.Context, dataset *grading.Dataset, output *io.SectionReader, span *grading.Span) error {
+	clean := func() io.Reader { return text.Clean(io.NewSectionReader(output, 0, output.Size())) }
+	// Each slice goes on reading where the last one stopped.
+	lines := bufio.NewReaderSize(clean(), check.BufferSize)
+	examples := exampleKeeper{span: span}
+	span.Verdict = grading.AC
+	for i, slice := range dataset.Slices {
+		solved, err := t.solutionOf(ctx, t.blobs, t.problem, slice)
+		if err != nil {
+			return err
+		}
+		if err := check.Cases(solved.Text, solved.Lines, lines, i == len(dataset.Slices)-1, func(wrong *check.Mismatch) {
+			examples.add(slice.FirstCase, solved, wrong)
+		}); err != nil {
+			return err
+		}
+	}
+	if len(span.Details) == 0 {
+		return nil
+	}
+	onlyLayout, err := check.SameTokens(t.rightAnswer(ctx, t.blobs, t.problem, dataset), clean())
+	if onlyLayout {
+		blameLayout(span)
+	}
+	return err
+}
+
+// exampleKeeper lists a span's wrong cases, with an example for the first few and for the shortest.
+type exampleKeeper struct {
+	span *grading.Span
+	// shortest is the index of the detail with the least input, whose size is least.
+	shortest, least int
+}
+
+func (e *exampleKeeper) add(firstCase int, solved *solution, wrong *check.Mismatch) {
+	index, size := len(e.span.Details), len(solved.inputOf(wrong.Index))
+	isShortest := index == 0 || size < e.least
+	detail := grading.Detail{Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message}
+	if index < maxExamples || isShortest {
+		detail = wrongCase(firstCase, solved, wrong)
+	}
+	e.span.Details = append(e.span.Details, detail)
+	if isShortest {
+		if old := &e.span.Details[e.shortest]; e.shortest >= maxExamples {
+			old.Input, old.Expected, old.Got = "", nil, nil
+		}
+		e.shortest, e.least = index, size
+	}
+}

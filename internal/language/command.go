@@ -1,0 +1,99 @@
+package language
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	sourcesPlaceholder = "{sources}"
+	classPlaceholder   = "{class}"
+	// maxStack is for runtimes that reserve every thread's stack whole.
+	maxStack = 512 << 20
+)
+
+var (
+	placeholder  = regexp.MustCompile(`\{[a-z_]+\}`)
+	placeholders = []string{"{tool}", "{home}", sourcesPlaceholder, "{main}", classPlaceholder, "{out}", "{tmp}", "{cache}", "{memory_mib}", "{stack_mib}"}
+)
+
+func checkPlaceholders(words []string) error {
+	for _, word := range words {
+		for _, name := range placeholder.FindAllString(word, -1) {
+			if !slices.Contains(placeholders, name) {
+				return fmt.Errorf("%s is not a placeholder; use %s", name, strings.Join(placeholders, " "))
+			}
+			if name == sourcesPlaceholder && word != name {
+				return fmt.Errorf("%s must be a word of its own", name)
+			}
+		}
+	}
+	return nil
+}
+
+// Place is what fills a command's placeholders.
+type Place struct {
+	// Sources and Main are relative to the folder that the command runs in.
+	Sources []string
+	Main    string
+	Class   string
+
+	Out, Tmp, Cache string
+	Memory          int64
+}
+
+// Command is a process to start.
+type Command struct {
+	// Args begins with the program's absolute path.
+	Args, Env []string
+}
+
+// Command fills in one of the language's commands. No shell reads the result.
+func (t *Toolchain) Command(words []string, place *Place) (Command, error) {
+	args := t.expand(words, place)
+	if !filepath.IsAbs(args[0]) {
+		found, err := exec.LookPath(args[0])
+		if err != nil {
+			return Command{}, fmt.Errorf("%w for %s: %w", ErrMissing, t.Title, err)
+		}
+		args[0] = found
+	}
+	env := t.expand(t.Env, place)
+	for _, fallback := range []string{
+		"PATH=" + filepath.Join(t.home, "bin") + ":/usr/local/bin:/usr/bin:/bin",
+		"HOME=" + place.Tmp, "TMPDIR=" + place.Tmp, "LANG=C.UTF-8", "ONLINE_JUDGE=1",
+	} {
+		name := fallback[:strings.IndexByte(fallback, '=')+1]
+		if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name) }) {
+			env = append(env, fallback)
+		}
+	}
+	return Command{Args: args, Env: env}, nil
+}
+
+// expand makes one pass, so that braces in a file's name stay as they are.
+func (t *Toolchain) expand(words []string, place *Place) []string {
+	mebibytes := func(bytes int64) string { return strconv.FormatInt(max(bytes>>20, 1), 10) }
+	fill := strings.NewReplacer(
+		"{tool}", t.tool, "{home}", t.home, "{main}", place.Main, classPlaceholder, place.Class,
+		"{out}", place.Out, "{tmp}", place.Tmp, "{cache}", place.Cache,
+		"{memory_mib}", mebibytes(place.Memory), "{stack_mib}", mebibytes(min(place.Memory, maxStack)),
+	)
+	var filled []string
+	for _, word := range words {
+		if word == sourcesPlaceholder {
+			filled = append(filled, place.Sources...)
+		} else {
+			filled = append(filled, fill.Replace(word))
+		}
+	}
+	return filled
+}
+
+// NeedsClass reports whether running takes the name of a Java class.
+func (d *Definition) NeedsClass() bool { return slices.Contains(d.Run, classPlaceholder) }

@@ -1,0 +1,144 @@
+// Package language holds toolchains as data: how to recognise a language, find
+// its tools on a host, and word the commands that compile and run a program.
+// It runs no submission.
+package language
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Definition is one entry of a language file. docs/languages.md explains each key.
+type Definition struct {
+	Name         string   `yaml:"name"`
+	Title        string   `yaml:"title"`
+	Aliases      []string `yaml:"aliases"`
+	Extensions   []string `yaml:"extensions"`
+	AlsoCompiles []string `yaml:"also_compiles"`
+	Companions   []string `yaml:"companions"`
+	LineComment  string   `yaml:"line_comment"`
+	Install      string   `yaml:"install"`
+
+	Probe   []string `yaml:"probe"`
+	Version Pattern  `yaml:"version"`
+	Home    Pattern  `yaml:"home"`
+	Tool    Pattern  `yaml:"tool"`
+	Read    []string `yaml:"read"`
+
+	FileNames Naming       `yaml:"file_names"`
+	Env       []string     `yaml:"env"`
+	Prepare   *Preparation `yaml:"prepare"`
+	Compile   []string     `yaml:"compile"`
+	Run       []string     `yaml:"run"`
+
+	MemoryAllowanceMiB int64   `yaml:"memory_allowance_mib"`
+	OutOfMemory        Pattern `yaml:"out_of_memory"`
+	Sample             string  `yaml:"sample"`
+}
+
+// Preparation fills a cache once, which every compile may then read.
+type Preparation struct {
+	// When makes the cache an optional aid for the sources that match.
+	When    Pattern           `yaml:"when"`
+	Files   map[string]string `yaml:"files"`
+	Folders []string          `yaml:"folders"`
+	Command []string          `yaml:"command"`
+	// Linked gives each compile a writable folder of links to the cache's folders.
+	Linked bool `yaml:"linked"`
+}
+
+// Naming is a compiler's demand on the names of source files.
+type Naming string
+
+// The namings beside the default, which keeps the names.
+const (
+	PlainNames  Naming = "plain"
+	PublicClass Naming = "public-class"
+)
+
+// Pattern is a regular expression in which ^ and $ match at each line. Its zero value matches nothing.
+type Pattern struct{ expression *regexp.Regexp }
+
+// UnmarshalYAML compiles the pattern.
+func (p *Pattern) UnmarshalYAML(node *yaml.Node) (err error) {
+	if p.expression, err = regexp.Compile("(?m)" + node.Value); err != nil {
+		return fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return nil
+}
+
+// IsSet reports whether a pattern was given.
+func (p Pattern) IsSet() bool { return p.expression != nil }
+
+// Match reports whether the pattern occurs in text.
+func (p Pattern) Match(text []byte) bool { return p.IsSet() && p.expression.Match(text) }
+
+// find returns the last group of the first match, or the whole match if there is no group.
+func (p Pattern) find(text string) string {
+	if !p.IsSet() {
+		return ""
+	}
+	groups := p.expression.FindStringSubmatch(text)
+	if groups == nil {
+		return ""
+	}
+	return strings.TrimSpace(groups[len(groups)-1])
+}
+
+// A name is also a token of a subject and the name of a consumer.
+var validName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
+
+func (d *Definition) check() error {
+	switch {
+	case !validName.MatchString(d.Name) || d.Name == "native" || d.Name == None:
+		return errors.New("name: use up to 32 lower-case letters, digits, _ and -, other than native and none")
+	case len(d.Extensions) == 0:
+		return errors.New("extensions: list at least one, such as [.rs]")
+	case len(d.Probe) == 0:
+		return errors.New("probe: give a command that prints the toolchain's version")
+	case len(d.Run) == 0:
+		return errors.New("run: give the command that runs a program")
+	case d.Sample == "":
+		return errors.New("sample: give a program that prints ok")
+	case d.FileNames != "" && d.FileNames != PlainNames && d.FileNames != PublicClass:
+		return fmt.Errorf("file_names: use %s or %s", PlainNames, PublicClass)
+	case d.MemoryAllowanceMiB < 0:
+		return errors.New("memory_allowance_mib: use 0 or more")
+	case d.Prepare != nil && len(d.Prepare.Command) == 0:
+		return errors.New("prepare: give its command")
+	}
+	for _, extension := range slices.Concat(d.Extensions, d.AlsoCompiles, d.Companions) {
+		if len(extension) < 2 || path.Ext(extension) != extension {
+			return fmt.Errorf("%q is no extension: write it with one dot, such as .rs", extension)
+		}
+	}
+	words := slices.Concat(d.Env, d.Compile, d.Run, d.Read)
+	if d.Prepare != nil {
+		words = append(words, d.Prepare.Command...)
+	}
+	return checkPlaceholders(words)
+}
+
+// Compiles reports whether a file goes to the compiler as a source.
+func (d *Definition) Compiles(name string) bool {
+	return hasExtension(d.Extensions, name) || hasExtension(d.AlsoCompiles, name)
+}
+
+// Uses reports whether a file belongs to a program in this language.
+func (d *Definition) Uses(name string) bool {
+	return d.Compiles(name) || hasExtension(d.Companions, name)
+}
+
+func hasExtension(extensions []string, name string) bool {
+	extension := path.Ext(name)
+	return slices.Contains(extensions, extension) || slices.Contains(extensions, strings.ToLower(extension))
+}
+
+// MemoryAllowance is what the language's runtime may use on top of a problem's memory limit.
+func (d *Definition) MemoryAllowance() int64 { return d.MemoryAllowanceMiB << 20 }

@@ -1,0 +1,139 @@
+package language
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"gradestream/internal/text"
+)
+
+// None is the list of no languages, where an empty list would mean all.
+const None = "none"
+
+//go:embed languages.yaml
+var builtInFile []byte
+
+// Set is the languages that a process knows of, whether or not the host has them.
+type Set []*Definition
+
+// BuiltIn returns the languages that need no file.
+var BuiltIn = sync.OnceValue(func() Set {
+	set, err := parse(builtInFile)
+	if err != nil {
+		panic(err)
+	}
+	return set
+})
+
+// Load returns the built-in languages and those of a file, if one is named.
+// The file's win, both for a name and for an extension.
+func Load(file string) (Set, error) {
+	if file == "" {
+		return BuiltIn(), nil
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("the language file: %w", err)
+	}
+	added, err := parse(text.Source(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	kept := slices.DeleteFunc(slices.Clone(BuiltIn()), func(d *Definition) bool { return slices.Contains(added.Names(), d.Name) })
+	return append(kept, added...), nil
+}
+
+func parse(data []byte) (Set, error) {
+	var set Set
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&set); errors.Is(err, io.EOF) {
+		return nil, errors.New("expected a list of languages, found nothing")
+	} else if err != nil {
+		return nil, text.YAMLError(err)
+	}
+	var entries []yaml.Node
+	_ = yaml.Unmarshal(data, &entries) // It has just been read as a list.
+	for i, definition := range set {
+		err := errors.New("the entry is empty")
+		if definition != nil {
+			err = definition.check()
+			definition.Title = cmp.Or(definition.Title, definition.Name)
+		}
+		if err == nil && slices.Contains(set[:i].Names(), definition.Name) {
+			err = fmt.Errorf("%s is defined twice", definition.Name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", entries[i].Line, err)
+		}
+	}
+	return set, nil
+}
+
+// Names lists the languages' names.
+func (s Set) Names() []string {
+	names := make([]string, len(s))
+	for i, definition := range s {
+		names[i] = definition.Name
+	}
+	return names
+}
+
+// Find looks a language up by its name or an alias, in any letter case.
+func (s Set) Find(name string) (*Definition, error) {
+	lower := strings.ToLower(strings.TrimSpace(name))
+	if at := slices.Index(s.Names(), lower); at >= 0 {
+		return s[at], nil
+	}
+	for _, definition := range slices.Backward(s) {
+		if slices.Contains(definition.Aliases, lower) {
+			return definition, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a known language (%s)", name, strings.Join(s.Names(), ", "))
+}
+
+// Only narrows the set to a list of names. An empty list keeps all.
+func (s Set) Only(names []string) (Set, error) {
+	if len(names) == 0 {
+		return s, nil
+	}
+	var kept Set
+	for _, name := range names {
+		if name == None {
+			continue
+		}
+		definition, err := s.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(kept, definition) {
+			kept = append(kept, definition)
+		}
+	}
+	return kept, nil
+}
+
+// OfFile returns the language of a source file, or nil. An extension in its own
+// letter case counts first, since .C is not .c.
+func (s Set) OfFile(name string) *Definition {
+	for _, extension := range []string{path.Ext(name), strings.ToLower(path.Ext(name))} {
+		for _, definition := range slices.Backward(s) {
+			if slices.Contains(definition.Extensions, extension) {
+				return definition
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package problem
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/language"
+	"gradestream/internal/text"
+)
+
+const maxSourceFiles = 1000
+
+// languageOf picks the language that takes most of a hand-in's source files, or nil if it has none.
+// A file named main settles a tie.
+func languageOf(files []intake.File, languages language.Set) *language.Definition {
+	var best *language.Definition
+	bestScore := 0
+	for _, candidate := range languages {
+		score, present := 0, false
+		for _, file := range files {
+			if file.Unusable != "" || !candidate.Compiles(file.Path) {
+				continue
+			}
+			present = present || languages.OfFile(file.Path) == candidate
+			if score += 2; strings.EqualFold(intake.Stem(path.Base(file.Path)), "main") {
+				score++
+			}
+		}
+		if present && score > bestScore {
+			best, bestScore = candidate, score
+		}
+	}
+	return best
+}
+
+// readProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
+func readProgram(files []intake.File, lang *language.Definition, limit int64, spool *intake.Spool) (program *grading.Program, used []string, err error) {
+	own := slices.DeleteFunc(slices.Clone(files), func(f intake.File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
+	names := make([]string, len(own))
+	for i, file := range own {
+		names[i] = file.Path
+	}
+	used = slices.Clone(names)
+	if !slices.ContainsFunc(names, lang.Compiles) {
+		// The language was named, so a lone file is its source whatever it is called.
+		if len(files) != 1 || files[0].Unusable != "" {
+			return nil, nil, nil
+		}
+		own, used, names = files, []string{files[0].Path}, []string{intake.Stem(files[0].Path) + lang.Extensions[0]}
+	}
+	program = &grading.Program{Language: lang.Name}
+	refuse := func(format string, args ...any) (*grading.Program, []string, error) {
+		return &grading.Program{Language: lang.Name, Refused: fmt.Sprintf(format, args...)}, used, nil
+	}
+	if len(own) > maxSourceFiles {
+		return refuse("the program has more files than the limit of %d", maxSourceFiles)
+	}
+	room := limit
+	for i, file := range own {
+		var source []byte
+		if err := file.Read(func(r io.Reader) error {
+			// Cleaning shrinks UTF-16 with CRLF to a quarter at best.
+			saved, err := io.ReadAll(io.LimitReader(r, 4*room+8))
+			source = text.Source(saved)
+			return err
+		}); err != nil {
+			return nil, nil, err
+		}
+		if room -= int64(len(source)); room < 0 {
+			return refuse("the source is larger than the limit of %s", grading.Size(limit))
+		}
+		content, err := spool.Add(source)
+		if err != nil {
+			return nil, nil, err
+		}
+		program.Files = append(program.Files, grading.SourceFile{Path: names[i], Content: content})
+	}
+	return program, used, nil
+}

@@ -1,0 +1,239 @@
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/language"
+	"gradestream/internal/sandbox"
+)
+
+// What a compiler may use beside the problem's time and memory.
+const (
+	compileDisk    = 512 << 20
+	compileTasks   = 512
+	compileStack   = 64 << 20
+	maxCompileText = 8 << 10
+)
+
+// Build is a compiled program, or the reason why there is none.
+type Build struct {
+	*language.Toolchain
+	// Refusal is the compiler's text when the program did not compile.
+	Refusal string
+
+	kit *kit
+	// folder holds src, in which all commands run, and out.
+	folder string
+	place  language.Place
+}
+
+type buildKey struct {
+	language string
+	files    [sha256.Size]byte
+	time     time.Duration
+	memory   int64
+}
+
+// Build compiles a program, or finds the build of an equal one. It stays until release is called.
+func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grading.Blobs, limits grading.Limits) (build *Build, release func(), err error) {
+	key := buildKey{program.Language, sha256.Sum256(fmt.Appendf(nil, "%#v", program.Files)), limits.CompileTime, limits.CompileMemory}
+	return r.builds.Hold(ctx, key, func() (*Build, int64, error) {
+		k, err := r.kit(ctx, program.Language)
+		if err != nil {
+			return nil, 0, err
+		}
+		files := make([]language.File, len(program.Files))
+		for i, file := range program.Files {
+			files[i].Path = file.Path
+			if files[i].Content, err = grading.ReadBlob(ctx, blobs, file.Content); err != nil {
+				return nil, 0, err
+			}
+		}
+		build, err := r.compile(ctx, k, files, limits)
+		if err != nil {
+			return nil, 0, err
+		}
+		if build.Refusal != "" {
+			build.remove()
+			return build, minBuildWeight, r.Prove(ctx, program.Language)
+		}
+		return build, max(sizeOf(build.folder), minBuildWeight), nil
+	})
+}
+
+func (r *Runner) compile(ctx context.Context, k *kit, files []language.File, limits grading.Limits) (*Build, error) {
+	layout := k.Lay(files)
+	cache, err := r.cacheFor(ctx, k, &layout)
+	if err != nil {
+		return nil, err
+	}
+	folder, remove, err := r.Folder("build")
+	if err != nil {
+		return nil, err
+	}
+	b := &Build{Toolchain: k.Toolchain, kit: k, folder: folder}
+	b.place = language.Place{Sources: layout.Sources, Main: layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp")}
+	if err = b.write(layout.Files); err == nil && len(k.Compile) > 0 {
+		err = b.runCompiler(ctx, cache, limits)
+	}
+	if err == nil && b.Refusal == "" {
+		err = b.finish()
+	}
+	if err != nil {
+		remove()
+		return nil, err
+	}
+	if b.Refusal != "" {
+		if name, line := k.NoBreakSpace(files); line > 0 {
+			b.Refusal = fmt.Sprintf("%s:%d: error: a no-break space, as in text pasted from a web page; replace each with a plain space\n%s", name, line, b.Refusal)
+		}
+	}
+	return b, nil
+}
+
+func (b *Build) sources() string { return filepath.Join(b.folder, "src") }
+
+func (b *Build) write(files []language.File) error {
+	err := errors.Join(os.Mkdir(b.sources(), 0o700), os.Mkdir(b.place.Out, 0o700), os.Mkdir(b.place.Tmp, 0o700))
+	for _, file := range files {
+		name := filepath.Join(b.sources(), file.Path)
+		if err == nil && strings.Contains(file.Path, "/") {
+			err = os.MkdirAll(filepath.Dir(name), 0o700)
+		}
+		if err == nil {
+			err = os.WriteFile(name, file.Content, 0o600)
+		}
+	}
+	return err
+}
+
+func (k *kit) compilerSpec(words []string, place *language.Place, limits grading.Limits) (sandbox.Spec, error) {
+	command, err := k.Command(words, place)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	return sandbox.Spec{
+		Path: command.Args[0], Args: command.Args, Env: command.Env, Read: k.readable, Spawn: true,
+		Limits: sandbox.Limits{
+			CPU: limits.CompileTime, Wall: WallLimit(limits.CompileTime), Memory: limits.CompileMemory,
+			Stack: compileStack, Output: compileDisk, Disk: compileDisk, Tasks: compileTasks,
+		},
+	}, nil
+}
+
+func (b *Build) runCompiler(ctx context.Context, cache string, limits grading.Limits) error {
+	place := b.place
+	place.Memory, place.Cache = limits.CompileMemory, cache
+	if cache == "" || b.Prepare.Linked {
+		place.Cache = filepath.Join(place.Tmp, "cache")
+	}
+	if cache != "" && b.Prepare.Linked {
+		if err := linkFolders(cache, place.Cache); err != nil {
+			return err
+		}
+	}
+	spec, err := b.kit.compilerSpec(b.Compile, &place, limits)
+	if err != nil {
+		return err
+	}
+	spec.Dir, spec.Read, spec.Write = b.sources(), append(spec.Read, b.sources()), []string{place.Out, place.Tmp}
+	if cache != "" {
+		spec.Read = append(spec.Read, cache)
+	}
+	outcome, err := b.kit.box.Run(ctx, spec)
+	if err != nil || outcome.Succeeded() {
+		return err
+	}
+	text := strings.TrimSpace(b.scrub(outcome.StderrHead, maxCompileText))
+	if outcome.Exceeded != "" {
+		text = "error: " + compileLimitText(outcome.Exceeded, limits) + "\n" + text
+	} else if text == "" {
+		text = "error: the compiler " + ending(outcome)
+	}
+	b.Refusal = strings.TrimSpace(text)
+	return checkRoom(b.folder)
+}
+
+func compileLimitText(exceeded sandbox.Limit, limits grading.Limits) string {
+	switch exceeded {
+	case sandbox.CPU, sandbox.Wall:
+		return "compiling takes longer than the limit of " + limits.CompileTime.String()
+	case sandbox.Memory:
+		return "compiling takes more memory than the limit of " + grading.Size(limits.CompileMemory)
+	case sandbox.Tasks:
+		return fmt.Sprintf("compiling takes more than %d processes and threads", compileTasks)
+	default:
+		return "compiling writes more than the limit of " + grading.Size(compileDisk)
+	}
+}
+
+// finish readies what the compiler left.
+func (b *Build) finish() error {
+	if err := os.RemoveAll(b.place.Tmp); err != nil {
+		return err
+	}
+	out, err := os.OpenRoot(b.place.Out)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	if b.NeedsClass() {
+		if b.place.Class, err = language.MainClass(out.FS(), b.place.Main); b.place.Class == "" {
+			b.Refusal = "error: no class has a method public static void main(String[] args)"
+		}
+		return err
+	}
+	program, isBuilt := strings.CutPrefix(b.Definition.Run[0], "{out}/")
+	if !isBuilt {
+		return nil
+	}
+	if !isExecutable(out, program) {
+		b.Refusal = "error: the source compiles, but not to a program that can start; is main missing?"
+		return nil
+	}
+	// The sandbox does not let the compiler do this.
+	return out.Chmod(program, 0o700)
+}
+
+func isExecutable(folder *os.Root, name string) bool {
+	if info, err := folder.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := folder.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	_, _ = file.Read(magic[:]) // A short file matches neither.
+	return string(magic[:]) == "\x7fELF" || string(magic[:2]) == "#!"
+}
+
+// scrub makes a program's text fit for a message, without the paths that differ from run to run.
+func (b *Build) scrub(text []byte, limit int) string {
+	short := strings.NewReplacer(b.sources()+"/", "", b.folder+"/", "").Replace(string(text))
+	return grading.Excerpt([]byte(short), limit)
+}
+
+func (b *Build) remove() { _ = os.RemoveAll(b.folder) }
+
+func sizeOf(folder string) (size int64) {
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

@@ -1,0 +1,17 @@
+package runner
+
+import "syscall"
+
+// ownSession keeps signals for the terminal's process group away.
+func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func isFull(folder string) bool {
+	// Below these, a compiler's failure may be the disk's doing.
+	const minFreeSpace, minFreeFiles = 32 << 20, 64
+	var disk syscall.Statfs_t
+	if syscall.Statfs(folder, &disk) != nil {
+		return false
+	}
+	// A total of zero means that the file system does not count.
+	return disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < minFreeSpace || disk.Files > 0 && disk.Ffree < minFreeFiles
+}

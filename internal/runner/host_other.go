@@ -1,0 +1,11 @@
+//go:build !linux
+
+package runner
+
+import "syscall"
+
+// No program runs here, since there is no sandbox.
+
+func ownSession() *syscall.SysProcAttr { return nil }
+
+func isFull(string) bool { return false }

@@ -1,0 +1,156 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/language"
+)
+
+// worthPreparing is the compile at which an optional cache is made. Fewer would not repay it.
+const worthPreparing = 3
+
+var prepareLimits = grading.Limits{CompileTime: 10 * time.Minute, CompileMemory: 2 << 30}
+
+// preparedCache is what a language's prepare step made. No submission writes to it.
+type preparedCache struct {
+	folder atomic.Pointer[string]
+	wanted atomic.Int64
+	// busy holds a token while the cache is made.
+	busy chan struct{}
+}
+
+func (k *kit) needsCache() bool { return k.Prepare != nil && !k.Prepare.When.IsSet() }
+
+// isPrepared also notices a cache that an earlier process made, or that a user has removed.
+func (r *Runner) isPrepared(k *kit) bool {
+	folder := k.cache.folder.Load()
+	if folder == nil {
+		if r.opts.Cache == "" {
+			return false
+		}
+		absolute, _ := filepath.Abs(filepath.Join(r.opts.Cache, k.CacheName()))
+		folder = &absolute
+	}
+	if _, err := os.ReadDir(*folder); err != nil {
+		return false
+	}
+	k.cache.folder.Store(folder)
+	return true
+}
+
+// cacheFor returns the prepared cache that these files may use, or "".
+func (r *Runner) cacheFor(ctx context.Context, k *kit, layout *language.Layout) (string, error) {
+	optional := !k.needsCache()
+	unsuited := func(file language.File) bool { return k.Compiles(file.Path) && !k.Prepare.When.Match(file.Content) }
+	switch {
+	case k.Prepare == nil, optional && slices.ContainsFunc(layout.Files, unsuited):
+		return "", nil
+	case r.isPrepared(k):
+	case optional:
+		// One compile makes it while the others go on without. A failure is tried again much later.
+		if k.cache.wanted.Add(1)%1000 != worthPreparing || r.prepare(ctx, k) != nil {
+			return "", context.Cause(ctx)
+		}
+	default:
+		if err := r.prepare(ctx, k); err != nil {
+			return "", fmt.Errorf("prepare the cache for %s: %w", k.Title, err)
+		}
+	}
+	return *k.cache.folder.Load(), nil
+}
+
+func (r *Runner) prepare(ctx context.Context, k *kit) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case k.cache.busy <- struct{}{}:
+		defer func() { <-k.cache.busy }()
+	}
+	if r.isPrepared(k) {
+		return nil
+	}
+	folder, unlock, err := r.claimCacheFolder(ctx, k)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := os.Stat(folder); err != nil {
+		// The cache gets its name only when whole.
+		partial := folder + ".partial"
+		defer os.RemoveAll(partial)
+		if err := r.fillCache(ctx, k, partial); err != nil {
+			return err
+		}
+		if err := os.Rename(partial, folder); err != nil {
+			return err
+		}
+	}
+	k.cache.folder.Store(&folder)
+	return nil
+}
+
+// claimCacheFolder waits for any other process that is making the same cache.
+func (r *Runner) claimCacheFolder(ctx context.Context, k *kit) (folder string, unlock func(), err error) {
+	if r.opts.Cache != "" && os.MkdirAll(r.opts.Cache, 0o700) == nil && checkRoom(r.opts.Cache) == nil {
+		folder, _ = filepath.Abs(filepath.Join(r.opts.Cache, k.CacheName()))
+		lock := flock.New(folder + ".lock")
+		if locked, _ := lock.TryLockContext(ctx, 100*time.Millisecond); locked {
+			return folder, func() { _ = lock.Close() }, nil
+		}
+	}
+	folder, err = r.scratch.newPath("cache")
+	return folder, func() {}, errors.Join(err, context.Cause(ctx))
+}
+
+func (r *Runner) fillCache(ctx context.Context, k *kit, folder string) error {
+	work, remove, err := r.Folder("prepare")
+	if err != nil {
+		return err
+	}
+	defer remove()
+	err = errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700))
+	for _, name := range k.Prepare.Folders {
+		err = errors.Join(err, os.MkdirAll(filepath.Join(folder, name), 0o700))
+	}
+	for name, content := range k.Prepare.Files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(work, name), []byte(content), 0o600))
+	}
+	if err != nil {
+		return err
+	}
+	place := &language.Place{Out: work, Tmp: work, Cache: folder, Memory: prepareLimits.CompileMemory}
+	spec, err := k.compilerSpec(k.Prepare.Command, place, prepareLimits)
+	if err != nil {
+		return err
+	}
+	spec.Dir, spec.Write = work, []string{work, folder}
+	spec.Limits.Disk, spec.Limits.Output = 0, 0
+	outcome, err := k.box.Run(ctx, spec)
+	if err == nil && !outcome.Succeeded() {
+		err = fmt.Errorf("its command %s: %s", ending(outcome), strings.TrimSpace(grading.Excerpt(outcome.StderrHead, 1000)))
+	}
+	return err
+}
+
+// linkFolders fills a new folder with links to the folders of a cache.
+func linkFolders(cache, folder string) error {
+	entries, err := os.ReadDir(cache)
+	err = errors.Join(err, os.Mkdir(folder, 0o700))
+	for _, entry := range entries {
+		if err == nil && entry.IsDir() {
+			err = os.Symlink(filepath.Join(cache, entry.Name()), filepath.Join(folder, entry.Name()))
+		}
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"gradestream/internal/sandbox"
+)
+
+const (
+	// MaxTasks bounds a program's threads, those of its runtime included.
+	MaxTasks = 128
+	// jobDisk bounds a job that has a folder to write in.
+	jobDisk       = 64 << 20
+	maxStderrText = 1500
+)
+
+// WallLimit is when a program that sleeps or waits is ended.
+func WallLimit(cpu time.Duration) time.Duration { return 2*cpu + time.Second }
+
+// Job is one run of a build.
+type Job struct {
+	Args          []string
+	Stdin, Stdout *os.File
+	// Read and Write are what it may use beside its own files. Only a job with Write may start processes.
+	Read, Write      []string
+	IgnoreBrokenPipe bool
+
+	Time time.Duration
+	// Wall defaults to the WallLimit of Time.
+	Wall time.Duration
+	// Memory is the problem's limit. The language's allowance comes on top.
+	Memory, Output int64
+}
+
+// Outcome is what a job did. Running out of memory counts as exceeding it, however the program ended.
+type Outcome struct {
+	sandbox.Outcome
+	// Stderr is the telling part of standard error, as valid text.
+	Stderr string
+}
+
+// Run runs the build once.
+func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
+	place := b.place
+	place.Memory = job.Memory
+	limits := sandbox.Limits{
+		CPU: job.Time, Wall: job.Wall, Memory: job.Memory + b.MemoryAllowance(), Stack: job.Memory, Output: job.Output, Tasks: MaxTasks,
+	}
+	if limits.Wall == 0 {
+		limits.Wall = WallLimit(job.Time)
+	}
+	if len(job.Write) > 0 {
+		place.Tmp, limits.Disk = job.Write[0], jobDisk
+	}
+	command, err := b.Command(b.Definition.Run, &place)
+	if err != nil {
+		return Outcome{}, err
+	}
+	raw, err := b.kit.box.Run(ctx, sandbox.Spec{
+		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: b.sources(),
+		Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
+		Read: slices.Concat(b.kit.readable, []string{b.folder}, job.Read), Write: job.Write, Spawn: len(job.Write) > 0,
+	})
+	if err != nil {
+		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
+	}
+	if raw.Succeeded() {
+		b.kit.lastGood.Store(new(time.Now()))
+	} else if raw.Exceeded == "" && (raw.AllocationRefused || b.OutOfMemory.Match(raw.StderrHead) || b.OutOfMemory.Match(raw.StderrTail)) {
+		raw.Exceeded = sandbox.Memory
+	}
+	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
+}
+
+// stderrOf keeps the end of a long text, and also its first lines, where Java and Go name the fault.
+func (b *Build) stderrOf(outcome sandbox.Outcome) string {
+	tail := outcome.StderrTail
+	if len(tail) <= maxStderrText {
+		return strings.TrimSpace(b.scrub(tail, maxStderrText))
+	}
+	head := outcome.StderrHead[:min(len(outcome.StderrHead), maxStderrText/4)]
+	if end := bytes.LastIndexByte(head, '\n'); end > 0 {
+		head = head[:end]
+	}
+	tail = tail[len(tail)-maxStderrText/2:]
+	if start := bytes.IndexByte(bytes.TrimRight(tail, "\n"), '\n'); start >= 0 {
+		tail = tail[start+1:]
+	}
+	return strings.TrimSpace(b.scrub(head, maxStderrText) + "\n…\n" + b.scrub(tail, maxStderrText))
+}
+
+// Ending says how the run ended, to follow "the program".
+func (o Outcome) Ending() string { return ending(o.Outcome) }
+
+var signalNames = map[syscall.Signal]string{
+	syscall.SIGABRT: "SIGABRT", syscall.SIGBUS: "SIGBUS", syscall.SIGFPE: "SIGFPE", syscall.SIGILL: "SIGILL", syscall.SIGKILL: "SIGKILL",
+	syscall.SIGPIPE: "SIGPIPE", syscall.SIGSEGV: "SIGSEGV", syscall.SIGTERM: "SIGTERM", syscall.SIGTRAP: "SIGTRAP",
+}
+
+func ending(o sandbox.Outcome) string {
+	switch {
+	case o.Exceeded != "":
+		return fmt.Sprintf("exceeded its %s limit", o.Exceeded)
+	case o.Signal == 0:
+		return fmt.Sprintf("exited with code %d", o.ExitCode)
+	case signalNames[o.Signal] != "":
+		return fmt.Sprintf("was killed by %s (%s)", signalNames[o.Signal], o.Signal)
+	}
+	return fmt.Sprintf("was killed by signal %d (%s)", int(o.Signal), o.Signal)
+}

@@ -1,0 +1,110 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	scratchPrefix = "gradestream-scratch-"
+	// janitorScript outlives a killed process, whose end closes the pipe that it reads.
+	// A dying compiler may still add a file, hence the second try.
+	janitorScript = `read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }`
+)
+
+// scratch is this process's folder for builds and test data. It is made on first use.
+type scratch struct {
+	mu    sync.Mutex
+	root  string
+	paths int
+
+	lock *flock.Flock
+	// janitor keeps this process's end of the pipe open.
+	janitor *exec.Cmd
+}
+
+// newPath returns a path that was never used.
+func (s *scratch) newPath(purpose string) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.root == "" {
+		if err := s.open(); err != nil {
+			return "", fmt.Errorf("make scratch space (set TMPDIR to a writable folder): %w", err)
+		}
+	}
+	s.paths++
+	return filepath.Join(s.root, purpose+strconv.Itoa(s.paths)), nil
+}
+
+func (s *scratch) open() error {
+	parent, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		// Programs print real paths, and messages drop them by their text.
+		parent, err = filepath.EvalSymlinks(parent)
+	}
+	if err != nil {
+		return err
+	}
+	sweep(parent)
+	if s.root, err = os.MkdirTemp(parent, scratchPrefix); err != nil {
+		return err
+	}
+	// The lock also keeps systemd-tmpfiles away.
+	s.lock = lockOf(s.root)
+	_, _ = s.lock.TryLock()
+	janitor := exec.Command("/bin/sh", "-c", janitorScript, s.root)
+	janitor.Dir, janitor.Env, janitor.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, ownSession()
+	// Without a janitor, the next process's sweep does its work.
+	if _, err := janitor.StdinPipe(); err == nil && janitor.Start() == nil {
+		s.janitor = janitor
+	}
+	return nil
+}
+
+func lockOf(folder string) *flock.Flock { return flock.New(folder, flock.SetFlag(os.O_RDONLY)) }
+
+// sweep removes the folders of processes that died together with their janitor, as in a killed container.
+func sweep(parent string) {
+	folders, _ := filepath.Glob(filepath.Join(parent, scratchPrefix+"*"))
+	for _, folder := range folders {
+		// A new folder may not be locked yet.
+		if info, err := os.Lstat(folder); err != nil || !info.IsDir() || time.Since(info.ModTime()) < 5*time.Second {
+			continue
+		}
+		lock := lockOf(folder)
+		if free, _ := lock.TryLock(); free {
+			_ = os.RemoveAll(folder)
+		}
+		_ = lock.Close()
+	}
+}
+
+func (s *scratch) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.root == "" {
+		return
+	}
+	_ = os.RemoveAll(s.root)
+	if s.janitor != nil {
+		_ = s.janitor.Process.Kill()
+		_ = s.janitor.Wait()
+	}
+	_ = s.lock.Close()
+	s.root, s.janitor = "", nil
+}
+
+// checkRoom fails if the disk that holds a folder is as good as full.
+func checkRoom(folder string) error {
+	if isFull(folder) {
+		return fmt.Errorf("the scratch space in %s is full; set TMPDIR to a folder with room", os.TempDir())
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package text
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/simplifiedchinese"
+)
+
+// codingCookie is how a Python file names its own encoding, on one of its first two lines.
+var codingCookie = regexp.MustCompile(`\A(?:[^\n]*\n)?[ \t\f]*#[^\n]*coding[:=][ \t]*([-\w.]+)`)
+
+// Source is Clean for source code, which compilers want as UTF-8. Text that is
+// not is read as GBK or Windows-1252, unless it names an encoding of its own.
+func Source(data []byte) []byte {
+	data, _ = io.ReadAll(Clean(bytes.NewReader(data))) // Memory cannot fail to be read.
+	if utf8.Valid(data) {
+		return data
+	}
+	if named := codingCookie.FindSubmatch(data); named != nil && !bytes.HasPrefix(bytes.ToLower(named[1]), []byte("utf")) {
+		return data
+	}
+	return FromLegacy(data, charmap.Windows1252)
+}
+
+// FromLegacy reads bytes that are not UTF-8 as GBK if they look like it, and else in a western code page.
+func FromLegacy(data []byte, western *charmap.Charmap) []byte {
+	if looksLikeGBK(data) {
+		if decoded, err := simplifiedchinese.GBK.NewDecoder().Bytes(data); err == nil && !bytes.ContainsRune(decoded, utf8.RuneError) {
+			return decoded
+		}
+	}
+	decoded, _ := western.NewDecoder().Bytes(data) // Every byte has a meaning or a stand-in.
+	return decoded
+}
+
+// looksLikeGBK asks that half the pairs be common Chinese characters, since an
+// accented letter with a plain one after it is a valid pair too.
+func looksLikeGBK(data []byte) bool {
+	const firstCommon = 0xa1
+	pairs, common := 0, 0
+	for i := 0; i < len(data); i++ {
+		if data[i] < utf8.RuneSelf {
+			continue
+		}
+		if i++; i == len(data) {
+			return false
+		}
+		if pairs++; data[i-1] >= firstCommon && data[i] >= firstCommon {
+			common++
+		}
+	}
+	// A run of no-break spaces is made of valid pairs as well.
+	return 2*common >= pairs && !bytes.Contains(data, []byte("\xa0\xa0"))
+}
