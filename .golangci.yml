@@ -92,6 +92,11 @@ linters:
           files: ["**/internal/language/**", "!$test"]
           deny: *ours
           allow: [gradestream/internal/text]
+        monitor:
+          list-mode: lax
+          files: ["**/internal/monitor/**", "!$test"]
+          deny: *ours
+          allow: [gradestream/internal/grading, gradestream/internal/jobs, gradestream/internal/worker]
         problem:
           list-mode: lax
           files: ["**/internal/problem/**", "!$test"]

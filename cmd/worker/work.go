@@ -11,11 +11,21 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
+	"gradestream/internal/monitor"
 	"gradestream/internal/runner"
 	"gradestream/internal/worker"
 )
 
 func (a *app) work(ctx context.Context) error {
+	watch := monitor.New()
+	if a.settings.HTTPAddr != "" {
+		address, stop, err := watch.Serve(a.settings.HTTPAddr)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		a.log.Info().Str("address", address).Msg("serving probes and metrics")
+	}
 	programs := a.newRunner()
 	defer programs.Close()
 	err := a.withBroker(ctx, func(client *jobs.Client) error {
@@ -23,13 +33,15 @@ func (a *app) work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		lanes := append([]string{grading.NativeLane}, languages...)
 		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
 			Release: config.Release(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
-			Lanes: jobs.Lanes(jobs.Classes(), append([]string{grading.NativeLane}, languages...)),
+			Lanes: jobs.Lanes(jobs.Classes(), lanes), Observe: watch.Observe,
 		})
 		if err != nil {
 			return err
 		}
+		watch.Watch(client, w, lanes)
 		return w.Run(ctx)
 	})
 	if ctx.Err() != nil {

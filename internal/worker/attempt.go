@@ -58,8 +58,17 @@ func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	result, err := a.run(ctx)
 	stopKeepingAlive()
 	w.letGo(d)
-	a.log = a.log.With().Int64("duration_ms", time.Since(start).Milliseconds()).Logger()
-	a.settle(ctx, result, err)
+	settled := Settled{Lane: d.Queue.Name, Redelivered: d.Attempt > 1, Duration: time.Since(start)}
+	if settled.Outcome = a.settle(ctx, err); settled.Outcome == Done {
+		settled.Verdicts = map[grading.Verdict]int{}
+		for i := range result.Spans {
+			result.Spans[i].Count(settled.Verdicts)
+		}
+	}
+	a.report(settled, err)
+	if settled.Outcome == Failed {
+		_ = jobs.Pause(ctx, failurePause)
+	}
 }
 
 func keepAlive(d *jobs.Delivery) (stop func()) {
@@ -79,49 +88,56 @@ func keepAlive(d *jobs.Delivery) (stop func()) {
 }
 
 // settle decides what becomes of the queue message.
-func (a *attempt) settle(ctx context.Context, result *grading.Result, err error) {
+func (a *attempt) settle(ctx context.Context, err error) Outcome {
 	d := a.delivery
 	switch {
 	case err == nil:
 		d.Finish(ctx)
-		a.logDone(result)
+		return Done
 	case errors.Is(err, errHasResult), errors.Is(err, errWithdrawn):
 		a.unmark(ctx)
 		d.Finish(ctx)
-		a.log.Info().Str("reason", err.Error()).Msg("task dropped")
+		return Dropped
 	case errors.Is(err, errShutdown):
 		a.unmark(ctx)
 		d.HandBack(ctx)
-		a.log.Info().Msg("task handed back")
+		return HandedBack
 	case errors.Is(err, errFailed):
 		d.HandBack(ctx)
-		a.log.Error().Err(err).Msg("task failed")
-		_ = jobs.Pause(ctx, failurePause)
+		return Failed
 	case errors.Is(err, jobs.ErrDamaged), errors.Is(err, jobs.ErrNoBlob):
 		// Not even a JE can be written without the manifest. Whoever waits for a lost task queues it again.
 		if d.Fault == nil {
 			a.client.Stalled(d.BatchID, err)
 		}
 		d.Finish(ctx)
-		a.log.Error().Err(err).Msg("task unreadable")
-	default:
-		a.unmark(ctx)
-		d.Postpone(laterDelay)
-		a.log.Error().Err(err).Msg("task postponed")
+		return Unreadable
 	}
+	a.unmark(ctx)
+	d.Postpone(laterDelay)
+	return Postponed
 }
 
-func (a *attempt) logDone(result *grading.Result) {
-	counts, verdicts := map[grading.Verdict]int{}, zerolog.Dict()
-	for i := range result.Spans {
-		result.Spans[i].Count(counts)
+func (a *attempt) report(settled Settled, err error) {
+	if a.opts.Observe != nil {
+		a.opts.Observe(settled)
 	}
-	for _, verdict := range grading.Verdicts() {
-		if counts[verdict] > 0 {
-			verdicts.Int(string(verdict), counts[verdict])
+	log := a.log.With().Int64("duration_ms", settled.Duration.Milliseconds()).Logger()
+	message := "task " + string(settled.Outcome)
+	switch settled.Outcome {
+	case Done:
+		verdicts := zerolog.Dict()
+		for _, verdict := range grading.Verdicts() {
+			if count := settled.Verdicts[verdict]; count > 0 {
+				verdicts.Int(string(verdict), count)
+			}
 		}
+		log.Info().Dict("verdicts", verdicts).Msg(message)
+	case Dropped, HandedBack:
+		log.Info().Str("reason", err.Error()).Msg(message)
+	default:
+		log.Error().Err(err).Msg(message)
 	}
-	a.log.Info().Dict("verdicts", verdicts).Msg("task done")
 }
 
 // run returns no error only when the task's result is stored.
@@ -244,17 +260,17 @@ func (a *attempt) freeSlots() {
 
 // publish holds on to the result while the broker is full, so that the work is not done twice.
 func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
-	for first := true; ; first = false {
-		err := a.client.PublishResult(ctx, a.delivery.Task, result)
-		if !errors.Is(err, jobs.ErrNoRoom) {
-			return err
-		}
-		if first {
-			a.log.Error().Err(err).Msg("result held back")
-		}
+	err := a.client.PublishResult(ctx, a.delivery.Task, result)
+	if errors.Is(err, jobs.ErrNoRoom) {
+		a.heldBack.Add(1)
+		defer a.heldBack.Add(-1)
+		a.log.Error().Err(err).Msg("result held back")
+	}
+	for errors.Is(err, jobs.ErrNoRoom) {
 		a.client.Stalled(a.delivery.BatchID, err)
-		if err := jobs.Pause(ctx, time.Second); err != nil {
-			return err
+		if err = jobs.Pause(ctx, time.Second); err == nil {
+			err = a.client.PublishResult(ctx, a.delivery.Task, result)
 		}
 	}
+	return err
 }

@@ -35,6 +35,8 @@ type Options struct {
 	// Grace is how long running tasks may go on after the worker is told to stop.
 	Grace time.Duration
 	Log   zerolog.Logger
+	// Observe, if set, is told of each delivery that has ended.
+	Observe func(Settled)
 }
 
 // Worker judges tasks from its lanes.
@@ -49,7 +51,8 @@ type Worker struct {
 	// slots are held while judging. unfinished also covers publishing, so that the
 	// next task can start meanwhile but results cannot pile up.
 	slots, unfinished *semaphore.Weighted
-	busy              atomic.Int64
+	busy, heldBack    atomic.Int64
+	taking            atomic.Bool
 	// held has an entry for each queue message in hand.
 	heldMu sync.Mutex
 	held   map[heldKey]bool
@@ -92,10 +95,12 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer watcher.Wait()
 	defer abandon(errShutdown)
 
+	w.taking.Store(true)
 	w.opts.Log.Info().Int("slots", w.opts.Slots).Strs("lanes", w.laneNames()).Str("release", w.opts.Release).Msg("worker ready")
 	for delivery := w.take(ctx); delivery != nil; delivery = w.take(ctx) {
 		attempts.Go(func() { w.attempt(work, delivery) })
 	}
+	w.taking.Store(false)
 	w.opts.Log.Info().Int64("running", w.busy.Load()).Dur("grace_ms", w.opts.Grace).Msg("worker stopping")
 	defer time.AfterFunc(w.opts.Grace, func() { abandon(errShutdown) }).Stop()
 	attempts.Wait()
