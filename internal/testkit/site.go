@@ -9,7 +9,7 @@ import (
 )
 
 // Site is one user's machine: a working folder, a store, and an environment
-// that takes nothing from the developer's but the path to programs.
+// that takes nothing from the developer's but the way to programs.
 type Site struct {
 	// Dir is where commands run.
 	Dir string
@@ -27,15 +27,15 @@ func NewSite(tb testing.TB) *Site {
 
 // CleanEnv is an environment that finds the commands in bin and keeps their files in home.
 func CleanEnv(bin, home string) []string {
-	return []string{
-		"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + os.TempDir(), "TMP=" + os.TempDir(),
-		"GRADESTREAM_STORE=" + filepath.Join(home, "store"),
+	return append(versionManagers(),
+		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"HOME="+home, "USERPROFILE="+home, "TMPDIR="+os.TempDir(), "TMP="+os.TempDir(),
+		"GRADESTREAM_STORE="+filepath.Join(home, "store"),
 		// A worker starts faster with no toolchain to try, and tests share what takes long to prepare.
-		"GRADESTREAM_LANGUAGES=none", "GRADESTREAM_CACHE=" + Cache(),
+		"GRADESTREAM_LANGUAGES=none", "GRADESTREAM_CACHE="+Cache(),
 		// Otherwise a race may go unnoticed, and every exit takes a second.
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
-	}
+	)
 }
 
 // Setenv sets a variable for the commands that are started from now on.

@@ -1,11 +1,13 @@
 package testkit
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 )
 
 // Cache is the folder in which all tests keep prepared caches. Its entries are named by their toolchain.
@@ -30,6 +32,26 @@ func Need(tb testing.TB, tools ...string) {
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool); err != nil {
 			missing("this test needs %s", tool)
+		}
+	}
+}
+
+// versionManagers keeps shims working under another HOME.
+func versionManagers() []string {
+	home, _ := os.UserHomeDir()
+	env := []string{"RUSTUP_AUTO_INSTALL=0"}
+	for name, folder := range map[string]string{"PYENV_ROOT": ".pyenv", "RUSTUP_HOME": ".rustup", "ASDF_DATA_DIR": ".asdf"} {
+		env = append(env, name+"="+cmp.Or(os.Getenv(name), filepath.Join(home, folder)))
+	}
+	return env
+}
+
+// Eventually waits for a state of the host that no event announces. The goal completes "waited in vain until ...".
+func Eventually(tb testing.TB, goal string, reached func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(Patience); !reached(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("waited in vain until %s", goal)
 		}
 	}
 }
