@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Definition is one entry of a language file. docs/languages.md explains each key.
+// Definition is one entry of a language file. docs/programs.md explains each key.
 type Definition struct {
 	Name         string   `yaml:"name"`
 	Title        string   `yaml:"title"`
@@ -67,6 +67,9 @@ type Pattern struct{ expression *regexp.Regexp }
 
 // UnmarshalYAML compiles the pattern.
 func (p *Pattern) UnmarshalYAML(node *yaml.Node) (err error) {
+	if node.Kind != yaml.ScalarNode {
+		return fmt.Errorf("line %d: expected a regular expression; put it in quotes", node.Line)
+	}
 	if p.expression, err = regexp.Compile("(?m)" + node.Value); err != nil {
 		return fmt.Errorf("line %d: %w", node.Line, err)
 	}
@@ -110,6 +113,8 @@ func (d *Definition) check() error {
 		return fmt.Errorf("file_names: use %s or %s", PlainNames, PublicClass)
 	case d.MemoryAllowanceMiB < 0:
 		return errors.New("memory_allowance_mib: use 0 or more")
+	case slices.ContainsFunc(d.Env, func(entry string) bool { return strings.IndexByte(entry, '=') < 1 }):
+		return errors.New("env: write each as NAME=value")
 	case d.Prepare != nil && len(d.Prepare.Command) == 0:
 		return errors.New("prepare: give its command")
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var publicType = regexp.MustCompile(`\bpublic\s+(?:(?:final|abstract|strictfp|sealed|non-sealed)\s+)*(?:class|interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)`)
+var publicType = regexp.MustCompile(`\bpublic\s+(?:(?:final|abstract|strictfp|sealed|non-sealed)\s+|@[\w.]+\s*(?:\([^()]*\)\s*)?)*(?:class|@?interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)`)
 
 // publicClass names the public top-level type in code without comments and strings.
 func publicClass(code []byte) string {
@@ -32,7 +32,7 @@ func publicClass(code []byte) string {
 }
 
 // MainClass names the compiled class that has a main method, or returns "".
-// Of several it prefers Main, then the one named after the main file, then a top-level one.
+// Of several it prefers one whose main takes arguments, then Main, then the one named after the main file, then a top-level one.
 func MainClass(classes fs.FS, mainFile string) (string, error) {
 	best, bestRank := "", -1
 	err := fs.WalkDir(classes, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -41,7 +41,8 @@ func MainClass(classes fs.FS, mainFile string) (string, error) {
 			return err
 		}
 		data, err := fs.ReadFile(classes, name)
-		if err != nil || !hasMainMethod(data) {
+		classic, bare := mainMethods(data)
+		if err != nil || !classic && !bare {
 			return err
 		}
 		rank := 0
@@ -52,6 +53,9 @@ func MainClass(classes fs.FS, mainFile string) (string, error) {
 			rank = 2
 		case !strings.Contains(base, "$"):
 			rank = 1
+		}
+		if classic {
+			rank += 4
 		}
 		if rank > bestRank {
 			best, bestRank = strings.ReplaceAll(class, "/", "."), rank
@@ -109,7 +113,8 @@ func (r *classReader) member(texts map[int]string) (name, descriptor string) {
 	return name, descriptor
 }
 
-func hasMainMethod(class []byte) bool {
+// mainMethods finds the classic main, and the one without parameters that Java 25 also starts.
+func mainMethods(class []byte) (classic, bare bool) {
 	r := &classReader{class}
 	r.take(8)
 	texts := r.constants()
@@ -119,10 +124,9 @@ func hasMainMethod(class []byte) bool {
 		r.member(texts)
 	}
 	for range r.short() {
-		// Java 25 also starts a main without parameters.
-		if name, descriptor := r.member(texts); name == "main" && (descriptor == "([Ljava/lang/String;)V" || descriptor == "()V") {
-			return true
+		if name, descriptor := r.member(texts); name == "main" {
+			classic, bare = classic || descriptor == "([Ljava/lang/String;)V", bare || descriptor == "()V"
 		}
 	}
-	return false
+	return classic, bare
 }

@@ -1,4 +1,4 @@
-# The built-in languages. docs/languages.md explains each key.
+# The built-in languages. docs/programs.md explains each key.
 - name: c
   title: C
   extensions: [.c]

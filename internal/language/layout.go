@@ -118,7 +118,7 @@ func rankAsMain(file File, files []File) (rank int) {
 	if lower := strings.ToLower(stem); lower == "main" || lower == "__main__" {
 		rank += 4
 	}
-	imported := regexp.MustCompile(`\b(?:import|from|mod|require)\b.*\b` + regexp.QuoteMeta(strings.ToValidUTF8(stem, "")) + `\b`)
+	imported := regexp.MustCompile(`(?m)^[^#/\n]*\b(?:import|from|mod|require)\b.*\b` + regexp.QuoteMeta(strings.ToValidUTF8(stem, "")) + `\b`)
 	if stem != "__init__" && !slices.ContainsFunc(files, func(other File) bool { return other.Path != file.Path && imported.Match(other.Content) }) {
 		rank += 2
 	}
@@ -141,7 +141,7 @@ func (d *Definition) NoBreakSpace(files []File) (name string, line int) {
 
 // codeOf returns source with its comments and strings blanked. Lines keep their numbers.
 func (d *Definition) codeOf(source []byte) []byte {
-	delimiters := [][2]string{{cmp.Or(d.LineComment, "//"), "\n"}, {`"""`, `"""`}, {`"`, `"`}, {"'", "'"}, {"`", "`"}}
+	delimiters := [][2]string{{cmp.Or(d.LineComment, "//"), "\n"}, {`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "'"}, {"`", "`"}}
 	if d.LineComment == "" {
 		delimiters = append(delimiters, [2]string{"/*", "*/"})
 	}

@@ -63,6 +63,17 @@ func parse(data []byte) (Set, error) {
 	} else if err != nil {
 		return nil, text.YAMLError(err)
 	}
+	for {
+		var more yaml.Node
+		if err := decoder.Decode(&more); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, text.YAMLError(err)
+		}
+		if more.Content[0].Tag != "!!null" {
+			return nil, fmt.Errorf("line %d: a second document begins; keep all languages in one list", more.Line)
+		}
+	}
 	var entries []yaml.Node
 	_ = yaml.Unmarshal(data, &entries) // It has just been read as a list.
 	for i, definition := range set {

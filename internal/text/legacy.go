@@ -40,7 +40,8 @@ func FromLegacy(data []byte, western *charmap.Charmap) []byte {
 // looksLikeGBK asks that half the pairs be common Chinese characters, since an
 // accented letter with a plain one after it is a valid pair too.
 func looksLikeGBK(data []byte) bool {
-	const firstCommon = 0xa1
+	// Past GB 2312's first level lie rare characters, and pairs of small western letters such as öß.
+	const firstCommon, lastCommonLead = 0xa1, 0xd7
 	pairs, common := 0, 0
 	for i := 0; i < len(data); i++ {
 		if data[i] < utf8.RuneSelf {
@@ -49,7 +50,7 @@ func looksLikeGBK(data []byte) bool {
 		if i++; i == len(data) {
 			return false
 		}
-		if pairs++; data[i-1] >= firstCommon && data[i] >= firstCommon {
+		if pairs++; data[i-1] >= firstCommon && data[i-1] <= lastCommonLead && data[i] >= firstCommon {
 			common++
 		}
 	}
