@@ -1,0 +1,116 @@
+//go:build linux && (amd64 || arm64)
+
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	pollInterval = 5 * time.Millisecond
+	diskInterval = 20 * time.Millisecond
+)
+
+// meter holds a run's clocks.
+type meter struct {
+	started, sampled time.Time
+	endedCPU         time.Duration // Of the processes that are gone, less what the launch took.
+	queued           time.Duration // Spent waiting for a CPU, summed over tasks.
+	held             time.Duration // Spent stopped, waiting for the supervisor.
+	longestTask      time.Duration
+}
+
+// every calls check at intervals until ctx ends.
+func every(ctx context.Context, interval time.Duration, check func()) {
+	timer := time.NewTimer(interval)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			check()
+			timer.Reset(interval)
+		}
+	}
+}
+
+func (r *run) poll() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.ending {
+		stopped, _ := peek(r.leader, unix.WSTOPPED|unix.WNOHANG)
+		r.sample(stopped != 0)
+	}
+}
+
+// sample measures the run and enforces its limits. The kernel does not say when a task stopped, so if one is
+// stopped now, all the idle time since the last sample is put down to the supervisor.
+func (r *run) sample(stopped bool) {
+	now, cpuBefore := time.Now(), r.outcome.CPU
+	r.measureProcesses()
+	if stopped {
+		r.held += max(0, now.Sub(r.sampled)-(r.outcome.CPU-cpuBefore))
+	}
+	r.sampled = now
+	limits := r.spec.Limits
+	if !r.ending {
+		if limits.Wall > 0 && now.Sub(r.started) > limits.Wall {
+			for tid, task := range r.tasks {
+				r.measureTask(tid, task)
+			}
+		}
+		// Waits that overlap are all deducted, hence the floor.
+		elapsed := now.Sub(r.started)
+		r.outcome.Wall = max(elapsed-r.queued-r.held, min(r.longestTask, elapsed))
+	}
+
+	switch {
+	case over(r.outcome.PeakMemory, limits.Memory):
+		r.exceed(Memory)
+	case over(r.outcome.CPU, limits.CPU):
+		r.exceed(CPU)
+	case r.outputIsOver():
+		r.exceed(Output)
+	case over(r.outcome.Wall, limits.Wall):
+		r.exceed(Wall)
+	}
+}
+
+func over[T int | int64 | time.Duration](used, limit T) bool { return limit > 0 && used > limit }
+
+func (r *run) outputIsOver() bool {
+	return r.spec.Limits.Output > 0 && r.streams.outputSize() > r.spec.Limits.Output
+}
+
+func (r *run) measureProcesses() {
+	cpu, resident := r.endedCPU, int64(0)
+	for pid, process := range r.processes {
+		// Past its last exit stop, a process is only being torn down, which is not the program's time.
+		if tid, alive := process.liveTask(); alive {
+			used, clockErr := processCPU(pid)
+			now, peak, memoryErr := r.proc.memory(tid)
+			r.failUnlessGone(clockErr)
+			r.failUnlessGone(memoryErr)
+			process.cpu = max(process.cpu, used)
+			r.outcome.PeakMemory = max(r.outcome.PeakMemory, peak)
+			if !process.borrowsMemory() {
+				resident += now
+			}
+		}
+		cpu += process.cpu
+	}
+	r.outcome.CPU = max(cpu, 0)
+	r.outcome.PeakMemory = max(r.outcome.PeakMemory, resident)
+}
+
+func (r *run) measureTask(tid int, task *task) {
+	if ran, queued, ok := r.proc.schedule(tid); ok && queued >= task.queued {
+		r.queued += queued - task.queued
+		task.queued = queued
+		r.longestTask = max(r.longestTask, ran-task.ranBefore)
+	}
+}

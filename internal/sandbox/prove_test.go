@@ -1,0 +1,47 @@
+//go:build linux && (amd64 || arm64)
+
+package sandbox
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestProofsHoldAtEveryABI(t *testing.T) {
+	for _, abi := range []int{1, 3, newestABI} {
+		s, err := newUpTo(abi)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, proof := range s.Prove(t.Context()) {
+			if proof.Err != nil {
+				t.Errorf("ABI %d: %s: %v", abi, proof.Name, proof.Err)
+			}
+		}
+		if got := strings.Contains(s.Describe(), "stands in"); got != (s.abi < newestABI) {
+			t.Errorf("ABI %d is described as %q", s.abi, s.Describe())
+		}
+	}
+}
+
+func TestProofsFailWithoutTheFilter(t *testing.T) {
+	s, err := newUpTo(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.threadsFilter = decide(unix.SECCOMP_RET_ALLOW)
+	failed := map[string]bool{}
+	for _, proof := range s.Prove(t.Context()) {
+		failed[proof.Name] = proof.Err != nil
+	}
+	for _, name := range []string{
+		"stops truncating outside", "stops changing modes", "stops TCP", "stops UDP", "stops Unix sockets",
+		"stops signals to the worker", "stops access to the worker's limits", "stops ptrace", "stops forking",
+	} {
+		if !failed[name] {
+			t.Errorf("%q held with nothing to enforce it", name)
+		}
+	}
+}

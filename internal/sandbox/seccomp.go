@@ -1,0 +1,137 @@
+//go:build linux && (amd64 || arm64)
+
+package sandbox
+
+import "golang.org/x/sys/unix"
+
+// largeMapping is the size from which the supervisor watches whether a mapping is refused.
+const largeMapping = 256 << 20
+
+// An execKey lets the launcher's own execve through the filter, in the three arguments that the call ignores.
+// The kernel clears the registers at exec, and a program cannot read its filter.
+type execKey [3]uint32
+
+// harmless are the calls that act only on the caller, on its descriptors, or on paths that Landlock checks.
+var harmless = []uint32{
+	unix.SYS_READ, unix.SYS_WRITE, unix.SYS_READV, unix.SYS_WRITEV, unix.SYS_PREAD64, unix.SYS_PWRITE64,
+	unix.SYS_PREADV, unix.SYS_PWRITEV, unix.SYS_LSEEK, unix.SYS_CLOSE, unix.SYS_CLOSE_RANGE, unix.SYS_DUP,
+	unix.SYS_DUP3, unix.SYS_PIPE2, unix.SYS_FTRUNCATE, unix.SYS_FSYNC, unix.SYS_FDATASYNC, unix.SYS_FADVISE64,
+	unix.SYS_SENDFILE, unix.SYS_SENDTO, unix.SYS_RECVFROM,
+
+	unix.SYS_FSTAT, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FSTATFS, unix.SYS_FACCESSAT,
+	unix.SYS_FACCESSAT2, unix.SYS_READLINKAT, unix.SYS_GETDENTS64, unix.SYS_GETCWD, unix.SYS_CHDIR,
+	unix.SYS_FCHDIR, unix.SYS_UMASK, unix.SYS_MKDIRAT, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_LINKAT,
+
+	unix.SYS_PPOLL, unix.SYS_PSELECT6, unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT,
+	unix.SYS_EPOLL_PWAIT2, unix.SYS_EVENTFD2, unix.SYS_TIMERFD_CREATE, unix.SYS_TIMERFD_SETTIME,
+	unix.SYS_TIMERFD_GETTIME,
+
+	unix.SYS_BRK, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MADVISE, unix.SYS_MSYNC, unix.SYS_MEMBARRIER,
+
+	unix.SYS_FUTEX, unix.SYS_SET_ROBUST_LIST, unix.SYS_SET_TID_ADDRESS, unix.SYS_RSEQ, unix.SYS_SCHED_YIELD,
+	unix.SYS_SCHED_GETAFFINITY, unix.SYS_SCHED_GETPARAM, unix.SYS_SCHED_GETSCHEDULER,
+	unix.SYS_SCHED_GET_PRIORITY_MAX, unix.SYS_SCHED_GET_PRIORITY_MIN, unix.SYS_GETCPU,
+	unix.SYS_EXIT, unix.SYS_EXIT_GROUP, unix.SYS_WAIT4, unix.SYS_WAITID,
+
+	unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_RT_SIGPENDING,
+	unix.SYS_RT_SIGSUSPEND, unix.SYS_RT_SIGTIMEDWAIT, unix.SYS_SIGALTSTACK, unix.SYS_RESTART_SYSCALL,
+
+	unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_NANOSLEEP,
+	unix.SYS_GETTIMEOFDAY, unix.SYS_TIMES, unix.SYS_GETITIMER, unix.SYS_SETITIMER, unix.SYS_TIMER_SETTIME,
+	unix.SYS_TIMER_GETTIME, unix.SYS_TIMER_GETOVERRUN, unix.SYS_TIMER_DELETE,
+
+	unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETTID, unix.SYS_GETPGID, unix.SYS_GETSID, unix.SYS_GETUID,
+	unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID, unix.SYS_GETRESUID, unix.SYS_GETRESGID,
+	unix.SYS_GETGROUPS, unix.SYS_CAPGET, unix.SYS_GETRLIMIT, unix.SYS_GETRUSAGE, unix.SYS_GETPRIORITY,
+	unix.SYS_UNAME, unix.SYS_SYSINFO, unix.SYS_GETRANDOM,
+
+	// With no capabilities these can only choose among the worker's own ids. posix_spawn calls them.
+	unix.SYS_SETRESUID, unix.SYS_SETRESGID,
+}
+
+// newFilter builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
+// the Landlock ABI, so that old kernels run the same code as new ones.
+func newFilter(spawn bool, key execKey) rule {
+	p := policy{}
+	p.set(allow, harmless...)
+	// setsid and setpgid must stay refused: the supervisor waits for a run and kills it by process group.
+	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND,
+		unix.SYS_PTRACE, unix.SYS_TRUNCATE, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
+		unix.SYS_UTIMENSAT, unix.SYS_SYMLINKAT)
+	p.set(trace, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
+		unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_TIMER_CREATE)
+
+	p[unix.SYS_OPENAT] = openRule(2)
+	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
+	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
+	p[unix.SYS_IOCTL] = ifOneOf(low(1), []uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allow, failWith(unix.ENOTTY))
+	p[unix.SYS_PRCTL] = ifOneOf(low(0), []uint32{unix.PR_SET_NAME, unix.PR_GET_NAME}, allow, failWith(unix.EINVAL))
+	p[unix.SYS_FCNTL] = fcntlRule(spawn)
+	p[unix.SYS_CLONE] = cloneRule(spawn)
+
+	// A datagram pair could send to any named socket; these two kinds reach only each other.
+	p[unix.SYS_SOCKETPAIR] = ifEqual(low(0), unix.AF_UNIX,
+		ifMasked(low(1), 0xf, []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, allow, refuse), refuse)
+
+	// Shared anonymous pages can be kept without being resident in any process.
+	const sharedAnonymous = unix.MAP_SHARED | unix.MAP_ANONYMOUS
+	p[unix.SYS_MMAP] = ifMasked(low(3), unix.MAP_HUGETLB, []uint32{0},
+		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, refuse, traceIfLarge(1)), refuse)
+	p[unix.SYS_MREMAP] = traceIfLarge(2)
+
+	// A lower RLIMIT_CPU would let a program have itself killed as if from outside.
+	settable := []uint32{unix.RLIMIT_STACK, unix.RLIMIT_NOFILE, unix.RLIMIT_AS, unix.RLIMIT_DATA}
+	set := ifOneOf(low(1), settable, allow, refuse)
+	p[unix.SYS_SETRLIMIT] = ifOneOf(low(0), settable, allow, refuse)
+	p[unix.SYS_PRLIMIT64] = ifEqual(low(0), 0, ifEqual(low(2), 0, ifEqual(high(2), 0, allow, set), set), refuse)
+
+	exec := refuse
+	if spawn {
+		exec = trace
+		p[unix.SYS_FLOCK] = allow
+	}
+	p[unix.SYS_EXECVE] = ifEqual(low(3), key[0], ifEqual(low(4), key[1], ifEqual(low(5), key[2], allow, exec), exec), exec)
+
+	p.addArchRules(spawn)
+	return p.assemble()
+}
+
+const (
+	fionbio  = 0x5421
+	fionclex = 0x5450
+	fioclex  = 0x5451
+)
+
+func traceIfLarge(arg uint32) rule {
+	return ifEqual(high(arg), 0, ifAtLeast(low(arg), largeMapping, trace, allow), trace)
+}
+
+// openRule refuses O_TRUNC without write access, which Landlock misses below ABI 3.
+func openRule(flagsArg uint32) rule {
+	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE,
+		[]uint32{unix.O_TRUNC | unix.O_RDONLY, unix.O_TRUNC | unix.O_ACCMODE}, failWith(unix.EACCES), allow)
+}
+
+// fcntlRule leaves out whatever sends signals, grows a pipe or seals a buffer.
+func fcntlRule(spawn bool) rule {
+	commands := []uint32{unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_GETPIPE_SZ}
+	if spawn {
+		commands = append(commands, unix.F_GETLK, unix.F_SETLK, unix.F_SETLKW)
+	}
+	setFlags := ifMasked(low(2), unix.O_ASYNC, []uint32{0}, allow, refuse)
+	return ifOneOf(low(1), commands, allow, ifEqual(low(1), unix.F_SETFL, setFlags, refuse))
+}
+
+// cloneRule admits the exact shapes of a thread, a fork and a vfork, so no namespaces and no CLONE_UNTRACED.
+func cloneRule(spawn bool) rule {
+	const (
+		optional = unix.CLONE_SYSVSEM | unix.CLONE_SETTLS | unix.CLONE_PARENT_SETTID | unix.CLONE_CHILD_SETTID |
+			unix.CLONE_CHILD_CLEARTID | unix.CLONE_DETACHED | unix.CLONE_PIDFD
+		thread = unix.CLONE_VM | unix.CLONE_FS | unix.CLONE_FILES | unix.CLONE_SIGHAND | unix.CLONE_THREAD
+	)
+	shapes := []uint32{thread}
+	if spawn {
+		shapes = append(shapes, uint32(unix.SIGCHLD), vforkFlags)
+	}
+	return ifMasked(low(0), ^uint32(optional), shapes, allow, refuse)
+}
