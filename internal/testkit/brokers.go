@@ -1,0 +1,123 @@
+package testkit
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+var (
+	buildBrokerOnce = sync.OnceValue(func() error {
+		build := exec.Command("go", "build", "-o", binFolder+string(filepath.Separator), "github.com/nats-io/nats-server/v2")
+		if out, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("build nats-server: %w\n%s", err, out)
+		}
+		return nil
+	})
+	clientPort = regexp.MustCompile(`Listening for client connections on (\S+)\n`)
+	routePort  = regexp.MustCompile(`Listening for route connections on (\S+)\n`)
+)
+
+// Broker is a nats-server process that syncs every write. All its traffic passes through proxies.
+type Broker struct {
+	Name string
+	// Store is the server's folder, and Limits are further lines of its jetstream block. Both are read at each start.
+	Store, Limits   string
+	Clients, Routes *Proxy
+	// Process is the latest run.
+	Process *Process
+
+	site  *Site
+	peers []*Broker
+}
+
+// NewBrokers prepares one broker, or a cluster of several, and points the site at them. It starts none.
+func (s *Site) NewBrokers(count int) []*Broker {
+	s.tb.Helper()
+	must(s.tb, buildBrokerOnce())
+	brokers, urls := make([]*Broker, count), make([]string, count)
+	for i := range brokers {
+		brokers[i] = &Broker{
+			Name: fmt.Sprint("n", i), Store: s.tb.TempDir(), Clients: NewProxy(s.tb), Routes: NewProxy(s.tb), site: s, peers: brokers,
+		}
+		urls[i] = brokers[i].URL()
+	}
+	s.Setenv("GRADESTREAM_NATS_URL", strings.Join(urls, ","))
+	return brokers
+}
+
+// URL stays the same through restarts.
+func (b *Broker) URL() string { return "nats://" + b.Clients.Address() }
+
+func (b *Broker) config() string {
+	config := fmt.Sprintf("server_name: %s\nlisten: \"127.0.0.1:-1\"\njetstream {\nstore_dir: %q\nsync_interval: always\n%s\n}\n", b.Name, b.Store, b.Limits)
+	if len(b.peers) == 1 {
+		return config
+	}
+	var routes []string
+	for _, peer := range b.peers {
+		if peer != b {
+			routes = append(routes, "nats://"+peer.Routes.Address())
+		}
+	}
+	// Without no_advertise, clients would learn the ports behind the proxies.
+	return config + fmt.Sprintf("cluster {\nname: test\nlisten: \"127.0.0.1:-1\"\nadvertise: %q\nno_advertise: true\nroutes: [%s]\n}\n",
+		b.Routes.Address(), strings.Join(routes, ", "))
+}
+
+// Start returns once the server listens. A cluster may have no leader yet.
+func (b *Broker) Start(adjust ...func(*Process)) *Broker {
+	b.site.tb.Helper()
+	path := filepath.Join(b.site.Dir, b.Name+".conf")
+	must(b.site.tb, os.WriteFile(path, []byte(b.config()), 0o600))
+	b.Process = b.site.Command("nats-server", "--config", path)
+	for _, change := range adjust {
+		change(b.Process)
+	}
+	b.Process.Start().Says("Server is ready")
+	b.Clients.Point(b.listening(clientPort))
+	if len(b.peers) > 1 {
+		b.Routes.Point(b.listening(routePort))
+	}
+	return b
+}
+
+func (b *Broker) listening(line *regexp.Regexp) string {
+	b.Process.Await(&b.Process.Stderr, "listen", line.MatchString)
+	return line.FindStringSubmatch(b.Process.Stderr.String())[1]
+}
+
+// Kill ends the server at once, as a crash would.
+func (b *Broker) Kill() {
+	b.Clients.Point("")
+	b.Routes.Point("")
+	b.Process.Kill()
+}
+
+// Exited reports whether a process that was started has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Eventually waits for a state that no event announces. The goal completes "waited in vain until ...".
+func Eventually(tb testing.TB, goal string, reached func() bool) {
+	tb.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := time.Millisecond; !reached(); pause = min(2*pause, 20*time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("waited in vain until %s", goal)
+		}
+		time.Sleep(pause)
+	}
+}
