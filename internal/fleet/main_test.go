@@ -1,0 +1,142 @@
+//go:build unix
+
+// Package fleet tests workers, submitters and brokers together, as processes, under faults.
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"gradestream/internal/testkit"
+)
+
+const (
+	rolling       = "rolling-table"
+	resultsStream = "GRADESTREAM_RESULTS"
+	ackWait       = 2 * time.Second
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+// fleet is a site with outside brokers, and the test's own view of them.
+type fleet struct {
+	*testkit.Site
+	t       *testing.T
+	brokers []*testkit.Broker
+	js      jetstream.JetStream
+}
+
+// newFleet starts brokers, and no worker.
+func newFleet(t *testing.T, brokers int, adjust ...func(*testkit.Broker)) *fleet {
+	t.Helper()
+	f := &fleet{Site: testkit.NewSite(t), t: t}
+	f.brokers = f.NewBrokers(brokers)
+	var urls []string
+	for _, broker := range f.brokers {
+		for _, change := range adjust {
+			change(broker)
+		}
+		urls = append(urls, broker.Start().URL())
+	}
+	f.Setenv("GRADESTREAM_ACK_WAIT", ackWait.String())
+	f.Setenv("GRADESTREAM_CONCURRENCY", "1")
+	conn, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
+	must(t, err)
+	t.Cleanup(conn.Close)
+	f.js, err = jetstream.New(conn)
+	must(t, err)
+	return f
+}
+
+// ask repeats a request of the test's own through elections and reconnections.
+func ask[T any](f *fleet, request func(context.Context) (T, error)) (answer T) {
+	f.t.Helper()
+	var err error
+	defer func() {
+		if err != nil {
+			f.t.Log(err)
+		}
+	}()
+	testkit.Eventually(f.t, "the broker answers", func() bool {
+		ctx, cancel := context.WithTimeout(f.t.Context(), time.Second)
+		defer cancel()
+		answer, err = request(ctx)
+		return err == nil
+	})
+	return answer
+}
+
+func (f *fleet) stream(name string) jetstream.Stream {
+	f.t.Helper()
+	return ask(f, func(ctx context.Context) (jetstream.Stream, error) { return f.js.Stream(ctx, name) })
+}
+
+// dataset writes a file of so many cases and returns its name.
+func dataset(site *testkit.Site, cases int) string {
+	return site.Write(fmt.Sprint(cases, ".in"), site.Output("gen", rolling, "--cases", strconv.Itoa(cases)))
+}
+
+// cleanRun is the output of a command with no fleet and no fault.
+func (f *fleet) cleanRun(args ...string) string {
+	f.t.Helper()
+	run := f.Submit(args...)
+	run.Cmd.Env = testkit.CleanEnv(testkit.Bin(f.t), f.t.TempDir())
+	return run.Exits(0).Stdout.String()
+}
+
+// wantEachCaseOnce reads the results stream as any NATS client could. want has the number of cases of each batch.
+func (f *fleet) wantEachCaseOnce(want map[string]int) {
+	f.t.Helper()
+	type run struct{ batch, submission, dataset string }
+	seen, got := map[run][]bool{}, map[string]int{}
+	stream := f.stream(resultsStream)
+	state := ask(f, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		info, err := stream.Info(ctx)
+		if err == nil && info.Cluster != nil && info.Cluster.Leader == "" && info.Config.Replicas > 1 {
+			err = fmt.Errorf("%s has no leader", resultsStream)
+		}
+		return info, err
+	}).State
+	for sequence := state.FirstSeq; sequence <= state.LastSeq; sequence++ {
+		var result struct {
+			Batch string
+			Spans []struct {
+				Submission, Dataset string
+				First               int `json:"first_case"`
+				Cases               int
+			}
+		}
+		msg := ask(f, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return stream.GetMsg(ctx, sequence) })
+		must(f.t, json.Unmarshal(msg.Data, &result))
+		for _, span := range result.Spans {
+			key := run{result.Batch, span.Submission, span.Dataset}
+			cases := append(seen[key], make([]bool, max(0, span.First+span.Cases-len(seen[key])))...)
+			for number := span.First; number < span.First+span.Cases; number++ {
+				if cases[number] {
+					f.t.Fatalf("case %d of %v is stored twice", number, key)
+				}
+				cases[number] = true
+			}
+			seen[key] = cases
+			got[result.Batch] += span.Cases
+		}
+	}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		f.t.Errorf("cases in the stream, by batch:\n got %v\nwant %v", got, want)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
