@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"gradestream/internal/grading"
@@ -64,7 +65,7 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grad
 		}
 		if build.Refusal != "" {
 			build.remove()
-			return build, minBuildWeight, r.Prove(ctx, program.Language)
+			return build, minBuildWeight, r.prove(ctx, k, true)
 		}
 		return build, max(sizeOf(build.folder), minBuildWeight), nil
 	})
@@ -152,6 +153,9 @@ func (b *Build) runCompiler(ctx context.Context, cache string, limits grading.Li
 	outcome, err := b.kit.box.Run(ctx, spec)
 	if err != nil || outcome.Succeeded() {
 		return err
+	}
+	if outcome.Exceeded == "" && outcome.Signal == syscall.SIGKILL {
+		return errors.New("the compiler was killed within its limits; the host may be out of memory")
 	}
 	text := strings.TrimSpace(b.scrub(outcome.StderrHead, maxCompileText))
 	if outcome.Exceeded != "" {

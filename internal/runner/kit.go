@@ -8,16 +8,12 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/language"
 	"gradestream/internal/sandbox"
 )
-
-// trustFor is how long one good run vouches for a toolchain.
-const trustFor = 30 * time.Second
 
 // sampleLimits are generous, since the sample shows only that the tools work.
 var sampleLimits = grading.Limits{Time: 10 * time.Second, Memory: 256 << 20, Output: 1 << 20, CompileTime: time.Minute, CompileMemory: 1 << 30}
@@ -29,9 +25,11 @@ type kit struct {
 	readable []string
 	cache    preparedCache
 
-	lastGood atomic.Pointer[time.Time]
-	// proving holds a token while the sample is tried.
+	// proving holds a token while the sample is tried, which guards the fields below.
 	proving chan struct{}
+	sample  *Build
+	// compiled and ran are when the sample last began to do so with success.
+	compiled, ran time.Time
 }
 
 func (r *Runner) kit(ctx context.Context, name string) (*kit, error) {
@@ -66,38 +64,62 @@ func (r *Runner) Toolchain(ctx context.Context, name string) (*language.Toolchai
 	return k.Toolchain, nil
 }
 
-// Prove compiles and runs the language's sample, unless a program has just run well.
-// It is what tells a broken host from a broken submission.
+// Prove runs the language's sample, which it compiles if need be. It is what tells a broken host from a broken submission.
 func (r *Runner) Prove(ctx context.Context, name string) error {
 	k, err := r.kit(ctx, name)
 	if err != nil {
 		return err
 	}
+	return r.prove(ctx, k, false)
+}
+
+// prove trusts only a trial that began after the call, since a toolchain can break at any moment.
+// Callers that wait together share one.
+func (r *Runner) prove(ctx context.Context, k *kit, compiler bool) (err error) {
+	asked := time.Now()
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case k.proving <- struct{}{}:
 		defer func() { <-k.proving }()
 	}
-	if last := k.lastGood.Load(); last != nil && time.Since(*last) < trustFor {
-		return nil
+	if k.sample == nil || compiler && k.compiled.Before(asked) {
+		err = r.compileSample(ctx, k)
 	}
-	if err := r.trySample(ctx, k); err != nil {
-		k.lastGood.Store(nil)
+	if began := time.Now(); err == nil && !compiler && k.ran.Before(asked) {
+		if err = runSample(ctx, k.sample); err == nil {
+			k.ran = began
+		}
+	}
+	if err != nil {
+		k.keepSample(nil)
 		return fmt.Errorf("the %s toolchain does not work here: %w", k.Title, err)
 	}
 	return nil
 }
 
-func (r *Runner) trySample(ctx context.Context, k *kit) error {
+func (k *kit) keepSample(build *Build) {
+	if k.sample != nil {
+		k.sample.remove()
+	}
+	k.sample = build
+}
+
+func (r *Runner) compileSample(ctx context.Context, k *kit) error {
+	began := time.Now()
 	build, err := r.compile(ctx, k, []language.File{{Path: "sample" + k.Extensions[0], Content: []byte(k.Sample)}}, sampleLimits)
 	if err != nil {
 		return err
 	}
-	defer build.remove()
+	k.keepSample(build)
 	if build.Refusal != "" {
 		return errors.New("its sample does not compile: " + grading.FirstError(build.Refusal))
 	}
+	k.compiled = began
+	return nil
+}
+
+func runSample(ctx context.Context, build *Build) error {
 	stdout, err := sandbox.Buffer()
 	if err != nil {
 		return err

@@ -71,9 +71,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
 	}
-	if raw.Succeeded() {
-		b.kit.lastGood.Store(new(time.Now()))
-	} else if raw.Exceeded == "" && (raw.AllocationRefused || b.OutOfMemory.Match(raw.StderrHead) || b.OutOfMemory.Match(raw.StderrTail)) {
+	if !raw.Succeeded() && raw.Exceeded == "" && (raw.AllocationRefused || b.OutOfMemory.Match(raw.StderrHead) || b.OutOfMemory.Match(raw.StderrTail)) {
 		raw.Exceeded = sandbox.Memory
 	}
 	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
