@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
-	"time"
 )
 
 // Cache is the folder in which all tests keep prepared caches. Its entries are named by their toolchain.
@@ -44,14 +43,4 @@ func versionManagers() []string {
 		env = append(env, name+"="+cmp.Or(os.Getenv(name), filepath.Join(home, folder)))
 	}
 	return env
-}
-
-// Eventually waits for a state of the host that no event announces. The goal completes "waited in vain until ...".
-func Eventually(tb testing.TB, goal string, reached func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(Patience); !reached(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tb.Fatalf("waited in vain until %s", goal)
-		}
-	}
 }
