@@ -56,7 +56,10 @@ func pin[T any](s *script, value *T) uintptr {
 
 // resetSignals drops our handlers before signals are unblocked, and whatever our own parent had us ignore.
 func (s *script) resetSignals(ignoreBrokenPipe bool) {
-	type sigaction struct{ handler, flags, restorer, mask uint64 }
+	type sigaction struct {
+		handler uint64
+		_       [3]uint64 // Flags, restorer and mask.
+	}
 	byDefault, ignored := pin(s, &sigaction{}), pin(s, &sigaction{handler: 1})
 	for signal := unix.Signal(1); signal <= lastSignal; signal++ {
 		action := byDefault

@@ -74,7 +74,12 @@ func TestKillFromOutsideIsAnError(t *testing.T) {
 func TestGuards(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	other, ended := start(ctx, t)
-	defer func() { cancel(); <-ended }()
+	defer func() {
+		cancel()
+		if err := <-ended; !errors.Is(err, context.Canceled) {
+			t.Errorf("the other run was disturbed: %v", err)
+		}
+	}()
 	spec := program(t, `int other = atoi(argv[1]); struct rlimit limit;
 		CHECK(kill(other, 0) && errno == EPERM)
 		CHECK(kill(-other, 0) && errno == EPERM)
