@@ -30,6 +30,9 @@ type app struct {
 	log        zerolog.Logger
 	languages  language.Set
 
+	// roles are those that may run the verb.
+	roles []broker.Role
+
 	command *cobra.Command
 	// started is set once the command line has been understood.
 	started bool
@@ -39,8 +42,17 @@ type app struct {
 
 func newApp(ctx context.Context) *app { return &app{console: newConsole(ctx), format: report.Text} }
 
-func (a *app) setUp() (err error) {
-	a.started = true
+// rolesFor puts the lesser role first, so that the server has no refusal to log for a reader.
+func rolesFor(verb string) []broker.Role {
+	switch verb {
+	case "replay", "status", "diff", cobra.ShellCompRequestCmd:
+		return []broker.Role{broker.Reader, broker.Submitter}
+	}
+	return []broker.Role{broker.Submitter}
+}
+
+func (a *app) setUp(verb string) (err error) {
+	a.started, a.roles = true, rolesFor(verb)
 	if err := a.settings.Check(); err != nil {
 		return err
 	}
@@ -89,7 +101,7 @@ func (a *app) withBroker(ctx context.Context, use func(*session) error) error {
 }
 
 func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
-	opts := broker.Options{Name: "gradestream submit", Log: a.log}
+	opts := broker.Options{Name: "gradestream submit", Roles: a.roles, Log: a.log}
 	if !a.embedded() {
 		return broker.Dial(ctx, a.settings.Broker(), opts)
 	}

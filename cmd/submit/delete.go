@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -33,16 +34,49 @@ func (a *app) deleteCommand() *cobra.Command {
 }
 
 func (a *app) delete(ctx context.Context, s *session, names []string, olderThan time.Duration) error {
-	// All names are found before any is deleted, so that a slip in one costs nothing.
-	doomed, err := a.namedOrAll(ctx, s, names)
+	var err error
+	if len(names) > 0 {
+		err = a.deleteNamed(ctx, s, names)
+	} else {
+		err = a.deleteOlder(ctx, s, olderThan)
+	}
 	if err != nil {
 		return err
 	}
-	if len(names) == 0 {
-		doomed = slices.DeleteFunc(doomed, func(b *jobs.Batch) bool { return time.Since(b.Created) < olderThan })
+	return a.warnNotFreed(s.Sweep(ctx))
+}
+
+func (a *app) deleteNamed(ctx context.Context, s *session, names []string) error {
+	// All names are found before any is deleted, so that a slip in one costs nothing.
+	found := make([]*jobs.Batch, len(names))
+	for i, name := range names {
+		var err error
+		if found[i], err = findBatch(ctx, s, name); err != nil && !errors.Is(err, jobs.ErrDamaged) {
+			return err
+		}
 	}
-	if len(doomed) == 0 {
-		a.console.say("no batch is older than %s", olderThan)
+	for i, name := range names {
+		var err error
+		if found[i] != nil {
+			err = s.DeleteBatch(ctx, found[i])
+		} else {
+			err = a.warnNotFreed(s.DeleteDamaged(ctx, name))
+		}
+		if err != nil {
+			return err
+		}
+		a.console.say("deleted batch %s", name)
+	}
+	return nil
+}
+
+func (a *app) deleteOlder(ctx context.Context, s *session, age time.Duration) error {
+	doomed, err := a.namedOrAll(ctx, s, nil)
+	if err != nil {
+		return err
+	}
+	if doomed = slices.DeleteFunc(doomed, func(b *jobs.Batch) bool { return time.Since(b.Created) < age }); len(doomed) == 0 {
+		a.console.say("no batch is older than %s", age)
 	}
 	for _, b := range doomed {
 		if err := s.DeleteBatch(ctx, b); err != nil {
@@ -50,5 +84,14 @@ func (a *app) delete(ctx context.Context, s *session, names []string, olderThan 
 		}
 		a.console.say("deleted batch %s", b.Name)
 	}
-	return s.Sweep(ctx)
+	return nil
+}
+
+// warnNotFreed turns data that had to be kept into a warning: the deletion itself succeeded.
+func (a *app) warnNotFreed(err error) error {
+	if errors.Is(err, jobs.ErrNotFreed) {
+		a.console.warn("%v", err)
+		return nil
+	}
+	return err
 }

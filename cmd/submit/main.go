@@ -44,7 +44,7 @@ input, 3 the output is not clean (INVALID, UNGRADED, JE or unfinished),
   submit replay hw1 --verdict WA`,
 		Version:       config.Release(),
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return badInput(a.setUp()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return badInput(a.setUp(cmd.Name())) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.formatName, "format", "", "what standard output carries: text (the default), jsonl or csv")

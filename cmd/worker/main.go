@@ -100,7 +100,9 @@ func (a *app) setUp(cmd *cobra.Command, _ []string) (err error) {
 
 // withBroker connects for as long as use runs. Once connected, it outlasts any outage.
 func (a *app) withBroker(ctx context.Context, use func(*jobs.Client) error) error {
-	conn, err := broker.Dial(ctx, a.settings.Broker(), broker.Options{Name: "gradestream worker", Wait: a.settings.WaitForBroker, Log: a.log})
+	conn, err := broker.Dial(ctx, a.settings.Broker(), broker.Options{
+		Name: "gradestream worker", Roles: []broker.Role{broker.Worker}, Wait: a.settings.WaitForBroker, Log: a.log,
+	})
 	if err != nil {
 		return err
 	}

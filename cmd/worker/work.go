@@ -34,6 +34,11 @@ func (a *app) work(ctx context.Context) error {
 			return err
 		}
 		lanes := append([]string{grading.NativeLane}, languages...)
+		if a.settings.WaitForBroker {
+			if err := client.AwaitPrepared(ctx, jobs.Lanes(jobs.Classes(), lanes)); err != nil {
+				return err
+			}
+		}
 		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
 			Release: config.Release(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
 			Lanes: jobs.Lanes(jobs.Classes(), lanes), Observe: watch.Observe,

@@ -25,6 +25,8 @@ const (
 type Options struct {
 	// Name identifies the client in the server's monitoring.
 	Name string
+	// Roles are those in which the client can do its job. Dial takes the first that the server allows.
+	Roles []Role
 	// Wait keeps trying the first connection until the context ends.
 	Wait bool
 	// Log receives disconnections, reconnections and asynchronous errors. The zero value is silent.

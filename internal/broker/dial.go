@@ -57,6 +57,10 @@ func Dial(ctx context.Context, settings Settings, opts Options) (*Conn, error) {
 		nc, err := dialOnce(ctx, settings.URL, timeout, options)
 		switch {
 		case err == nil:
+			if err := takeRole(ctx, nc, opts.Roles); err != nil {
+				nc.Close()
+				return nil, failed(err)
+			}
 			return &Conn{Conn: nc, where: where}, nil
 		case ctx.Err() != nil:
 			return nil, failed(ctx.Err())

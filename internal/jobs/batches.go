@@ -74,8 +74,14 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	if batch.Manifest != fresh.Manifest {
 		return nil, false, fmt.Errorf("batch %s: %w", name, ErrNameTaken)
 	}
-	if _, err := c.Blobs(batch.ID).putBytes(ctx, data); err != nil {
+	if _, err := c.publicBlobs(batch.ID).putBytes(ctx, data); err != nil {
 		return nil, false, err
+	}
+	if len(sharedHashes(manifest)) > 0 {
+		// A sweep that began before the manifest was stored does not know of it.
+		if err := c.awaitSweep(ctx); err != nil {
+			return nil, false, err
+		}
 	}
 	// Workers in this process then need not decode it again.
 	_, err = c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) { return manifest, batch.Manifest.Size, nil })
@@ -206,7 +212,7 @@ func (c *Client) Uncancel(ctx context.Context, batch *Batch) error {
 // Manifest loads a batch's manifest. It is shared, and must not be changed.
 func (c *Client) Manifest(ctx context.Context, batch *Batch) (*grading.Manifest, error) {
 	return c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) {
-		data, err := grading.ReadBlob(ctx, c.Blobs(batch.ID), batch.Manifest)
+		data, err := c.readPublic(ctx, batch.ID, batch.Manifest)
 		var manifest *grading.Manifest
 		if err == nil {
 			manifest, err = decode(data, func(m *grading.Manifest) int { return m.Version })

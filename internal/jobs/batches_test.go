@@ -32,7 +32,7 @@ func holdingsOf(t *testing.T, c *Client, batch *Batch) holdings {
 	must(t, err)
 	attempts, err := c.Attempts(t.Context(), batch.Task(1))
 	must(t, err)
-	_, err = grading.ReadBlob(t.Context(), c.Blobs(batch.ID), batch.Manifest)
+	_, err = grading.ReadBlob(t.Context(), c.publicBlobs(batch.ID), batch.Manifest)
 	return holdings{done[0], queued[1], attempts.Failed == 1, err == nil}
 }
 

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -35,12 +36,34 @@ var ErrNoBlob = errors.New("it is not stored")
 type Blobs struct {
 	client  *Client
 	batchID string
+	// public blobs are manifests and long results. Their subjects differ so that
+	// a reader can be allowed them without the batch's data and submissions.
+	public bool
 }
 
 // Blobs returns the blobs of the batch with this id.
-func (c *Client) Blobs(batchID string) Blobs { return Blobs{c, batchID} }
+func (c *Client) Blobs(batchID string) Blobs { return Blobs{client: c, batchID: batchID} }
+
+func (c *Client) publicBlobs(batchID string) Blobs {
+	return Blobs{client: c, batchID: batchID, public: true}
+}
+
+// readPublic also finds a public blob that is stored among the batch's other blobs.
+func (c *Client) readPublic(ctx context.Context, batchID string, blob grading.Blob) ([]byte, error) {
+	data, err := grading.ReadBlob(ctx, c.publicBlobs(batchID), blob)
+	if !errors.Is(err, ErrNoBlob) {
+		return data, err
+	}
+	if size, listErr := c.Blobs(batchID).storedChunkSize(ctx, blob); size == 0 {
+		return nil, cmp.Or(listErr, err)
+	}
+	return grading.ReadBlob(ctx, c.Blobs(batchID), blob)
+}
 
 func (b Blobs) prefix(blob grading.Blob) string {
+	if b.public {
+		return blobsPrefix + b.batchID + ".public." + blob.Hash + "."
+	}
 	if blob.Shared {
 		return blobsPrefix + sharedScope + "." + blob.Hash + "."
 	}

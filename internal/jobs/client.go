@@ -48,6 +48,8 @@ type Client struct {
 	// link ends whenever the connection drops, and with it the requests that it carried.
 	link  atomic.Pointer[link]
 	close func()
+	// permit ends when the server refuses a request.
+	permit atomic.Pointer[permit]
 }
 
 type link struct {
@@ -65,6 +67,7 @@ func New(conn *nats.Conn, opts Options) (*Client, error) {
 	c.describeStreams()
 	c.manifests.Limit = 32 << 20
 	c.watchLink()
+	c.watchRefusals()
 	return c, nil
 }
 

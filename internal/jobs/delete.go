@@ -1,8 +1,10 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -35,11 +37,7 @@ func (c *Client) DeleteBatch(ctx context.Context, batch *Batch) error {
 	if markErr != nil && !errors.Is(markErr, ErrNoRoom) {
 		return markErr
 	}
-	c.announce(stoppedSubject(batch.ID), nil)
-	if err := c.purgeID(ctx, batch.ID); err != nil {
-		return err
-	}
-	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + batch.ID, Data: encode(&tombstone{Version})}); err != nil && !errors.Is(err, ErrNoRoom) {
+	if err := c.bury(ctx, batch.ID); err != nil {
 		return err
 	}
 	marked, err := c.Batch(ctx, batch.Name)
@@ -53,21 +51,89 @@ func (c *Client) DeleteBatch(ctx context.Context, batch *Batch) error {
 	return c.state.purge(ctx, batchesPrefix+batch.Name, jetstream.WithPurgeSequence(marked.revision+1))
 }
 
+// bury stops the work on an id, frees what it holds and leaves its tombstone.
+func (c *Client) bury(ctx context.Context, id string) error {
+	c.announce(stoppedSubject(id), nil)
+	if err := c.purgeID(ctx, id); err != nil {
+		return err
+	}
+	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + id, Data: encode(&tombstone{Version})}); !errors.Is(err, ErrNoRoom) {
+		return err
+	}
+	return nil
+}
+
 func (c *Client) purgeID(ctx context.Context, id string) error {
 	for class, tasks := range c.tasks {
 		if err := tasks.purge(ctx, tasksFilter(class, id)); err != nil {
 			return err
 		}
 	}
-	return errors.Join(
-		c.results.purge(ctx, resultsPrefix+id+".*"),
-		c.blobs.purge(ctx, blobsPrefix+id+".>"),
-		c.state.purge(ctx, attemptsPrefix+id+".*"),
-	)
+	if err := errors.Join(c.results.purge(ctx, resultsPrefix+id+".*"), c.state.purge(ctx, attemptsPrefix+id+".*")); err != nil {
+		return err
+	}
+	// Last, since an id without a record is found by its blobs.
+	return c.blobs.purge(ctx, blobsPrefix+id+".>")
 }
 
-// Sweep frees what deleted batches left behind.
-func (c *Client) Sweep(ctx context.Context) error { return c.sweep(ctx, time.Now()) }
+// DeleteDamaged removes a batch whose record is damaged. The id in such a record cannot be trusted,
+// so it frees whatever belongs to no other batch. While another record is unreadable too, that
+// cannot be told: the record alone is removed, and the error wraps ErrNotFreed.
+func (c *Client) DeleteDamaged(ctx context.Context, name string) error {
+	if err := CheckName(name); err != nil {
+		return err
+	}
+	record, err := c.state.last(ctx, batchesPrefix+name)
+	if record == nil {
+		return err
+	}
+	if _, err := decodeBatch(record); !errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("batch %s: %w", name, ErrNameTaken)
+	}
+	freeErr := c.freeOrphans(ctx, record.Sequence)
+	if freeErr != nil && !errors.Is(freeErr, ErrNotFreed) {
+		return freeErr
+	}
+	return cmp.Or(c.state.purge(ctx, record.Subject, jetstream.WithPurgeSequence(record.Sequence+1)), freeErr)
+}
+
+// freeOrphans frees the ids that no batch record has, the record at one sequence aside.
+func (c *Client) freeOrphans(ctx context.Context, damaged uint64) error {
+	// Ids first: a batch has its record before it has anything else, so a new one is never taken for an orphan.
+	orphans, err := c.blobs.tokensAfter(ctx, blobsPrefix)
+	if err != nil {
+		return err
+	}
+	delete(orphans, sharedScope)
+	if err := c.state.each(ctx, batchesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
+		if msg.Sequence == damaged {
+			return nil
+		}
+		batch, err := decodeBatch(msg)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrNotFreed, err)
+		}
+		delete(orphans, batch.ID)
+		return nil
+	}); err != nil {
+		return err
+	}
+	for id := range orphans {
+		if err := c.bury(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sweep frees what deleted batches left behind, and the shared blobs that no batch refers to.
+// An error that wraps ErrNotFreed says why those were kept.
+func (c *Client) Sweep(ctx context.Context) error {
+	if err := c.sweep(ctx, time.Now()); err != nil {
+		return err
+	}
+	return c.sweepShared(ctx)
+}
 
 func (c *Client) sweep(ctx context.Context, now time.Time) error {
 	return c.state.each(ctx, tombstonesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {

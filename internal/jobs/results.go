@@ -42,7 +42,7 @@ func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.R
 // spill stores a result that is too large as a blob, and returns the message that
 // points to it. That keeps the bare verdicts if they fit, for readers that want no more.
 func (c *Client) spill(ctx context.Context, result grading.Result, whole []byte) ([]byte, error) {
-	blob, err := c.Blobs(result.BatchID).putBytes(ctx, whole)
+	blob, err := c.publicBlobs(result.BatchID).putBytes(ctx, whole)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (c *Client) readOverflow(ctx context.Context, subject string, pointer *grad
 	if size := pointer.Overflow.Size; size < 0 || size > maxResultSize || !validName.MatchString(pointer.Overflow.Hash) {
 		return nil, fmt.Errorf("%w: it points to an impossible blob", ErrDamaged)
 	}
-	data, err := grading.ReadBlob(ctx, c.Blobs(pointer.BatchID), *pointer.Overflow)
+	data, err := c.readPublic(ctx, pointer.BatchID, *pointer.Overflow)
 	if errors.Is(err, ErrNoBlob) {
 		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}

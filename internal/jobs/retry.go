@@ -71,7 +71,13 @@ func (c *Client) once(ctx context.Context, timeout time.Duration, attempt func(c
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	defer context.AfterFunc(c.link.Load().ctx, cancel)()
-	return attempt(ctx)
+	permit := c.permit.Load().ctx
+	defer context.AfterFunc(permit, cancel)()
+	err := attempt(ctx)
+	if errors.Is(err, context.Canceled) && permit.Err() != nil {
+		return context.Cause(permit)
+	}
+	return err
 }
 
 // Pause waits for a time, or until ctx ends.
@@ -95,10 +101,6 @@ func (c *Client) finalCause(err error) error {
 		return finalAPICause(api, err)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		// The server answers a forbidden request only with an error on the connection.
-		if last := c.conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) {
-			return last
-		}
 		return nil
 	}
 	if enabled, _ := c.conn.ConnectedServerJetStream(); errors.Is(err, nats.ErrNoResponders) && !enabled && c.conn.IsConnected() {

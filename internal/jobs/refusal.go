@@ -1,0 +1,76 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+// initPollInterval is long because the server logs each refusal.
+const initPollInterval = 2 * time.Second
+
+var (
+	errNotPermitted = errors.New("not permitted")
+	errNeedsInit    = errors.New("it does not exist, and this user may not create it: run 'worker init' as an unrestricted user")
+)
+
+// permit ends, with the refusal as its cause, the requests that are in flight when one is refused.
+type permit struct {
+	ctx    context.Context
+	revoke context.CancelCauseFunc
+}
+
+func newPermit() *permit {
+	ctx, revoke := context.WithCancelCause(context.Background())
+	return &permit{ctx, revoke}
+}
+
+// watchRefusals spares a forbidden request its timeout: the server answers it only with an error on the connection.
+func (c *Client) watchRefusals() {
+	c.permit.Store(newPermit())
+	others := c.conn.ErrorHandler()
+	c.conn.SetErrorHandler(func(conn *nats.Conn, sub *nats.Subscription, err error) {
+		if refusal := refusedRequest(err); refusal != nil {
+			c.permit.Swap(newPermit()).revoke(refusal)
+		} else if others != nil {
+			others(conn, sub, err)
+		}
+	})
+}
+
+// refusedRequest returns nil for other errors, and for the messages whose loss is made up for.
+func refusedRequest(err error) error {
+	_, quoted, found := strings.Cut(err.Error(), "for Publish to ")
+	subject := strings.Trim(quoted, `"`)
+	under := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) })
+	}
+	switch {
+	case !found, !errors.Is(err, nats.ErrPermissionViolation), under(eventsPrefix, nats.InboxPrefix, "$JS.ACK.", "$JS.API.CONSUMER.MSG.NEXT."):
+		return nil
+	case under("$JS.API.STREAM.CREATE.", "$JS.API.CONSUMER.CREATE."):
+		return errNeedsInit
+	}
+	return fmt.Errorf("%w: this user may not publish to %s", errNotPermitted, subject)
+}
+
+// AwaitPrepared creates what is missing for the lanes or, where it may not, waits until another has.
+func (c *Client) AwaitPrepared(ctx context.Context, lanes []Lane) error {
+	for warned := false; ; warned = true {
+		_, err := c.Prepare(ctx, lanes)
+		if !errors.Is(err, errNeedsInit) {
+			return err
+		}
+		if !warned {
+			c.opts.Log.Warn().Err(err).Msg("waiting for worker init")
+		}
+		if err := Pause(ctx, initPollInterval); err != nil {
+			return err
+		}
+	}
+}
