@@ -77,7 +77,7 @@ func (f *gradeFlags) plan(languages language.Set, problemName string, paths []st
 			return nil, fmt.Errorf("--language: %w", err)
 		}
 	}
-	handIns, err := intake.Collect(paths, f.single)
+	handIns, err := intake.Collect(paths, f.single, spool)
 	if err != nil {
 		return nil, err
 	}

@@ -2,28 +2,42 @@
 package intake
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 )
+
+// maxHandInZip bounds a zip that is somebody's hand-in, packed and unpacked.
+const maxHandInZip = 128 << 20
 
 // HandIn is what one person handed in.
 type HandIn struct {
-	Name  string
+	Name string
+	// ID is the person's number in a course system, if the hand-in came from one.
+	ID    string
 	Files []File
 	// Direct is set for a file named on the command line.
 	Direct bool
+	// Language and Problem are set where JSON Lines name them, and Line then says where.
+	Language, Problem, Line string
 
-	// origin is the path that Name is made from.
+	// origin is the path that Name is made from, unless it has one.
 	origin string
 }
 
-// Collect lists the hand-ins that paths name. A folder is a collection, with a
+// Collect lists the hand-ins that paths name. A folder or zip is a collection, with a
 // hand-in for each of its files and sub-folders, unless single is set.
-func Collect(paths []string, single bool) ([]HandIn, error) {
+func Collect(paths []string, single bool, spool *Spool) ([]HandIn, error) {
 	var handIns []HandIn
 	for _, name := range paths {
-		found, err := collectPath(name, single)
+		found, err := collectPath(name, single, spool)
 		if err != nil {
 			return nil, err
 		}
@@ -32,66 +46,178 @@ func Collect(paths []string, single bool) ([]HandIn, error) {
 		}
 		handIns = append(handIns, found...)
 	}
-	origins := make([]string, len(handIns))
+	nameHandIns(handIns)
 	for i := range handIns {
-		origins[i] = handIns[i].origin
-	}
-	for i, name := range shortestNames(origins) {
-		handIns[i].Name = name
+		if err := handIns[i].unzip(spool); err != nil {
+			return nil, err
+		}
 	}
 	return handIns, nil
 }
 
-func collectPath(name string, single bool) ([]HandIn, error) {
+// nameHandIns gives each a name that no other has on its problem.
+func nameHandIns(handIns []HandIn) {
+	var unnamed []*HandIn
+	var origins []string
+	for i := range handIns {
+		if handIns[i].Name == "" {
+			unnamed, origins = append(unnamed, &handIns[i]), append(origins, handIns[i].origin)
+		}
+	}
+	for i, name := range shortestNames(origins) {
+		unnamed[i].Name = name
+	}
+	// The key ends in the name, so that a twin's number does too.
+	keys := make([]string, len(handIns))
+	for i := range handIns {
+		keys[i] = handIns[i].Problem + "/" + handIns[i].Name
+	}
+	for i, key := range numberTwins(keys) {
+		handIns[i].Name = key[len(handIns[i].Problem)+1:]
+	}
+}
+
+func collectPath(name string, single bool, spool *Spool) ([]HandIn, error) {
 	if name != Stdin {
 		if _, err := os.Stat(name); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 		}
 	}
-	switch {
-	case !isFolder(name):
-		file := Given(name)
-		return []HandIn{{origin: file.Origin, Files: []File{file}, Direct: true}}, nil
-	case single:
-		files, err := walkFolder(name)
-		return []HandIn{{origin: namedFolder(name), Files: files}}, err
-	}
-	return collectFolder(name)
-}
-
-// namedFolder gives "." and ".." their real names.
-func namedFolder(folder string) string {
-	if base := filepath.Base(folder); base == "." || base == ".." {
-		if absolute, err := filepath.Abs(folder); err == nil {
-			return absolute
+	if file := Given(name); !isFolder(name) && file.Ext() != ".zip" {
+		if slices.Contains([]string{".jsonl", ".ndjson"}, file.Ext()) || file.Ext() == "" && opensWithBrace(&file) {
+			return readJSONLines(file, spool)
 		}
+		return []HandIn{{origin: file.Origin, Files: []File{file}, Direct: true}}, nil
 	}
-	return folder
+	tree, err := OpenTree(name, spool)
+	if err != nil {
+		return nil, err
+	}
+	if single {
+		return []HandIn{{origin: namedFolder(name), Files: tree.Files}}, nil
+	}
+	return tree.handIns(), nil
 }
 
-func collectFolder(folder string) ([]HandIn, error) {
-	entries, err := os.ReadDir(folder)
+// opensWithBrace looks into what may be a pipe, and leaves the file to be read once from its start.
+func opensWithBrace(file *File) bool {
+	opened, err := file.Open()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", folder, bareCause(err))
+		return false
 	}
-	var handIns []HandIn
-	for _, entry := range entries {
-		if isLitter(entry.Name()) {
+	content := bufio.NewReader(opened)
+	file.Open = func() (io.ReadCloser, error) {
+		return struct {
+			io.Reader
+			io.Closer
+		}{content, opened}, nil
+	}
+	head, _ := content.Peek(16)
+	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte(`{"`))
+}
+
+// handIns splits a collection by its top-level names, or by person where a course system wrote them.
+func (t *Tree) handIns() []HandIn {
+	byTop := map[string]*item{}
+	itemOf := func(place string, isFolder bool) (*item, string) {
+		top, rest, isInside := strings.Cut(place, "/")
+		if byTop[top] == nil {
+			byTop[top] = &item{name: top, isFolder: isFolder || isInside}
+		}
+		return byTop[top], rest
+	}
+	for _, folder := range t.empty {
+		itemOf(folder, true)
+	}
+	for _, file := range t.Files {
+		owner, rest := itemOf(file.place, false)
+		if top, _, _ := strings.Cut(file.target, "/"); file.Unusable == "" && top != owner.name {
+			file.Unusable = leadsOutside + "the submission"
+		}
+		if owner.isFolder {
+			file.Path = cleanName(rest)
+		}
+		owner.files = append(owner.files, file)
+	}
+	items := make([]*item, 0, len(byTop))
+	for _, one := range byTop {
+		items = append(items, one)
+	}
+	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.name, b.name) })
+	handIns := groupByPerson(items)
+	for i := range handIns {
+		handIns[i].origin = filepath.Join(t.Origin, handIns[i].origin)
+	}
+	return handIns
+}
+
+// item is a top-level file or folder of a collection.
+type item struct {
+	name     string
+	isFolder bool
+	files    []File
+}
+
+// unzip puts the content of each zip in its place. A bad one is its owner's fault, and stops nobody else.
+func (h *HandIn) unzip(spool *Spool) error {
+	if !slices.ContainsFunc(h.Files, File.isZip) {
+		return nil
+	}
+	var files []File
+	for _, file := range h.Files {
+		if !file.isZip() {
+			files = append(files, file)
 			continue
 		}
-		handIn := HandIn{origin: filepath.Join(folder, entry.Name())}
-		if entry.IsDir() {
-			if handIn.Files, err = walkFolder(handIn.origin); err != nil {
-				return nil, err
-			}
-		} else {
-			file := Given(handIn.origin)
-			if file.Path = cleanName(file.Path); !entry.Type().IsRegular() {
-				file.Unusable = "a link or special file, which is not followed"
-			}
-			handIn.Files = []File{file}
+		inside, err := unzipHandIn(file, spool)
+		if errors.Is(err, ErrSpool) {
+			return err
 		}
-		handIns = append(handIns, handIn)
+		if err != nil {
+			file.Unusable = "a zip that cannot be used: " + err.Error()
+			files = append(files, file)
+		}
+		for _, packed := range inside {
+			if len(h.Files) > 1 {
+				packed.Path = path.Join(Stem(file.Path), packed.Path)
+			}
+			files = append(files, packed)
+		}
 	}
-	return handIns, nil
+	h.Files = files
+	return nil
+}
+
+func (f File) isZip() bool { return f.Ext() == ".zip" && f.Unusable == "" }
+
+func unzipHandIn(file File, spool *Spool) ([]File, error) {
+	packed, err := file.Open()
+	if err != nil {
+		return nil, bareCause(err)
+	}
+	defer packed.Close()
+	blob, err := spool.AddFrom(io.LimitReader(packed, maxHandInZip+1))
+	if err != nil {
+		return nil, err
+	}
+	if blob.Size > maxHandInZip {
+		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
+	}
+	tree, err := openZip(file.Origin, spool.section(blob), maxHandInZip)
+	if err != nil {
+		return nil, err
+	}
+	if len(tree.Files) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	// Damage that showed only later would fail the whole command.
+	for _, inside := range tree.Files {
+		if inside.Unusable != "" || inside.target != inside.place {
+			continue
+		}
+		if err := inside.Read(func(r io.Reader) error { _, err := io.Copy(io.Discard, r); return err }); err != nil {
+			return nil, fmt.Errorf("%s is damaged", inside.Path)
+		}
+	}
+	return tree.Files, nil
 }

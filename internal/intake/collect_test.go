@@ -37,7 +37,12 @@ func listing(files []File) string {
 }
 
 func collected(paths string, single bool) string {
-	handIns, err := Collect(strings.Fields(paths), single)
+	spool, err := NewSpool()
+	if err != nil {
+		return err.Error()
+	}
+	defer spool.Close()
+	handIns, err := Collect(strings.Fields(paths), single, spool)
 	if err != nil {
 		return err.Error()
 	}

@@ -25,7 +25,13 @@ type File struct {
 	Open   func() (io.ReadCloser, error)
 	// Unusable, when set, says why the file cannot be read.
 	Unusable string
+
+	// place is the path within a folder or zip, as stored; target is where the content is, past any links.
+	place, target string
 }
+
+// LeadsOutside reports whether the file is a link to something outside what holds it.
+func (f File) LeadsOutside() bool { return strings.HasPrefix(f.Unusable, leadsOutside) }
 
 // Read hands the file's content to use. An error names the file.
 func (f File) Read(use func(io.Reader) error) error {
@@ -88,11 +94,12 @@ func Datasets(paths []string, folders bool) ([]File, error) {
 			files = append(files, Given(name))
 			continue
 		}
-		inside, err := walkFolder(name)
+		tree, err := openFolder(name)
 		if err != nil {
 			return nil, err
 		}
-		if inside = slices.DeleteFunc(inside, func(f File) bool { return f.Ext() != ".in" }); len(inside) == 0 {
+		inside := slices.DeleteFunc(tree.Files, func(f File) bool { return f.Ext() != ".in" })
+		if len(inside) == 0 {
 			return nil, fmt.Errorf("%s: expected a dataset file, found a folder with no .in file", name)
 		}
 		files = append(files, inside...)

@@ -5,86 +5,63 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
-// maxFiles bounds one folder or zip.
-const maxFiles = 1_000_000
+// folder is a volume on disk.
+type folder struct{ origin, root string }
 
-// isLitter reports whether a name is one that systems and tools leave in folders.
-func isLitter(name string) bool {
-	litter := []string{"__MACOSX", ".DS_Store", ".git", ".gitkeep", ".gitignore", "Thumbs.db", "desktop.ini", "__pycache__"}
-	return slices.Contains(litter, name) || strings.HasPrefix(name, "._")
-}
-
-// walkFolder lists the files below a folder in order of their names. Links that leave it are unusable.
-func walkFolder(folder string) ([]File, error) {
-	root, err := filepath.EvalSymlinks(folder)
+func openFolder(name string) (*Tree, error) {
+	root, err := filepath.Abs(name)
 	if err == nil {
-		root, err = filepath.Abs(root)
+		root, err = filepath.EvalSymlinks(root)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", folder, bareCause(err))
+		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	w := walker{origin: folder, root: root}
-	err = w.walk(root, "", []string{root})
-	return w.files, err
+	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}}
+	if err := w.walk(".", "", []string{"."}); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return w.Tree, nil
 }
 
-type walker struct {
-	origin, root string
-	files        []File
+// namedFolder gives "." and ".." their real names.
+func namedFolder(folder string) string {
+	if base := filepath.Base(folder); base == "." || base == ".." {
+		if absolute, err := filepath.Abs(folder); err == nil {
+			return absolute
+		}
+	}
+	return folder
 }
 
-// walk lists the real folder dir as prefix. above holds the real folders that lead to it, to notice loops.
-func (w *walker) walk(dir, prefix string, above []string) error {
-	entries, err := os.ReadDir(dir)
+func (f folder) list(dir string) ([]entry, error) {
+	found, err := os.ReadDir(filepath.Join(f.root, dir))
 	if err != nil {
-		return fmt.Errorf("%s: %w", filepath.Join(w.origin, prefix), bareCause(err))
+		return nil, fmt.Errorf("%s: %w", dir, bareCause(err))
 	}
-	for _, entry := range entries {
-		if isLitter(entry.Name()) {
-			continue
-		}
-		if len(w.files) >= maxFiles {
-			return fmt.Errorf("%s: holds more files than the limit of %d", w.origin, maxFiles)
-		}
-		name, target, mode := path.Join(prefix, entry.Name()), filepath.Join(dir, entry.Name()), entry.Type()
-		file := File{Path: cleanName(name), Origin: filepath.Join(w.origin, name)}
-		if mode&fs.ModeSymlink != 0 {
-			target, mode, file.Unusable = w.follow(target, above)
-		}
-		switch {
-		case file.Unusable != "":
-		case mode.IsDir():
-			if err := w.walk(target, name, append(above, target)); err != nil {
-				return err
-			}
-			continue
-		case !mode.IsRegular():
-			file.Unusable = "not a plain file"
-		default:
-			file.Open = func() (io.ReadCloser, error) { return os.Open(target) }
-		}
-		w.files = append(w.files, file)
+	entries := make([]entry, len(found))
+	for i, one := range found {
+		entries[i] = entry{name: one.Name(), mode: one.Type()}
 	}
-	return nil
+	return entries, nil
 }
 
-func (w *walker) follow(link string, above []string) (target string, mode fs.FileMode, unusable string) {
-	target, err := filepath.EvalSymlinks(link)
+func (f folder) follow(link string) (target string, mode fs.FileMode, unusable string) {
+	link = filepath.Join(f.root, link)
+	end, err := filepath.EvalSymlinks(link)
 	if err != nil {
-		return "", 0, "a link that leads nowhere"
+		return "", 0, leadsNowhere
 	}
-	if inside, err := filepath.Rel(w.root, target); err != nil || !filepath.IsLocal(inside) {
-		return "", 0, "a link that leaves " + w.origin
+	if target, err = filepath.Rel(f.root, end); err != nil || !filepath.IsLocal(target) {
+		return "", 0, leadsOutside + f.origin
 	}
-	info, err := os.Stat(target)
-	if err != nil || slices.Contains(above, target) {
-		return "", 0, "a link that leads in a circle"
+	info, err := os.Stat(end)
+	if err != nil {
+		return "", 0, leadsNowhere
 	}
-	return target, info.Mode(), ""
+	return filepath.ToSlash(target), info.Mode(), ""
 }
+
+func (f folder) open(file string) (io.ReadCloser, error) { return os.Open(filepath.Join(f.root, file)) }

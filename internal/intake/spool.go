@@ -23,6 +23,8 @@ type Spool struct {
 	size    int64
 	offsets map[string]int64
 	buf     []byte
+	// zips are open for as long as their files may be read.
+	zips []*os.File
 }
 
 // NewSpool creates an empty spool in the temporary folder.
@@ -78,15 +80,27 @@ func (s *Spool) keep(blob grading.Blob) {
 
 // Open reads a blob that was added.
 func (s *Spool) Open(_ context.Context, blob grading.Blob) (io.Reader, error) {
-	offset, known := s.offsets[blob.Hash]
-	if !known && blob.Size > 0 {
+	if !s.Has(blob) {
 		return nil, fmt.Errorf("blob %.12s is not in the spool", blob.Hash)
 	}
-	return io.NewSectionReader(s.file, offset, blob.Size), nil
+	return s.section(blob), nil
+}
+
+// Has reports whether a blob was added.
+func (s *Spool) Has(blob grading.Blob) bool {
+	_, known := s.offsets[blob.Hash]
+	return known || blob.Size == 0
+}
+
+func (s *Spool) section(blob grading.Blob) *io.SectionReader {
+	return io.NewSectionReader(s.file, s.offsets[blob.Hash], blob.Size)
 }
 
 // Close frees the spool's disk space.
 func (s *Spool) Close() {
+	for _, zip := range s.zips {
+		_ = zip.Close()
+	}
 	_ = s.file.Close()
 	_ = os.Remove(s.file.Name())
 }

@@ -72,3 +72,16 @@ func (l *lineEnds) rewrite(data []byte) (size int) {
 	}
 	return size
 }
+
+// CleanUnlessBinary is Clean for test data, which passes unchanged if a NUL byte near its start shows that it is no text.
+func CleanUnlessBinary(r io.Reader) io.Reader {
+	source := bufio.NewReader(r)
+	head, err := source.Peek(source.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return &lineEnds{err: err}
+	}
+	if !isUTF16(head) && bytes.IndexByte(head, 0) >= 0 {
+		return source
+	}
+	return Clean(source)
+}

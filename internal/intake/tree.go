@@ -1,0 +1,155 @@
+package intake
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxFiles bounds one folder or zip.
+const maxFiles = 1_000_000
+
+// Tree is the content of a folder or zip.
+type Tree struct {
+	// Origin names the folder or zip in messages.
+	Origin string
+	// Name is the folder's name, or the zip's without its extension.
+	Name string
+	// Root is the sole folder of a zip, which the paths leave out.
+	Root string
+	// Files are in order of their names.
+	Files []File
+
+	// empty lists the folders that hold nothing, which may still stand for somebody.
+	empty []string
+}
+
+// OpenTree lists a folder or a zip. A zip stays open as long as the spool.
+func OpenTree(name string, spool *Spool) (*Tree, error) {
+	if isFolder(name) {
+		return openFolder(name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
+	}
+	spool.zips = append(spool.zips, file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
+	}
+	tree, err := openZip(name, io.NewSectionReader(file, 0, info.Size()), maxUnpacked(info.Size()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return tree, nil
+}
+
+// isLitter reports whether a name is one that systems and tools leave in folders.
+func isLitter(name string) bool {
+	litter := []string{"__MACOSX", ".DS_Store", ".git", ".gitkeep", ".gitignore", "Thumbs.db", "desktop.ini", "__pycache__"}
+	return slices.Contains(litter, name) || strings.HasPrefix(name, "._")
+}
+
+// volume is a folder or zip. Its paths are relative to its root, which is ".".
+type volume interface {
+	list(folder string) ([]entry, error)
+	// follow returns where a link ends, past all other links, or else why it is not followed.
+	follow(link string) (target string, mode fs.FileMode, unusable string)
+	open(file string) (io.ReadCloser, error)
+}
+
+type entry struct {
+	name     string
+	mode     fs.FileMode
+	unusable string
+}
+
+// Why a link is not followed.
+const (
+	leadsNowhere  = "a link that leads nowhere"
+	leadsInCircle = "a link that leads in a circle"
+	leadsOutside  = "a link that leaves "
+)
+
+type walker struct {
+	*Tree
+	volume volume
+	seen   int
+}
+
+// walk lists the real folder dir as prefix. above holds the real folders that lead to it, to notice loops.
+func (w *walker) walk(dir, prefix string, above []string) error {
+	entries, err := w.volume.list(dir)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return isLitter(e.name) })
+	if len(entries) == 0 && prefix != "" {
+		w.empty = append(w.empty, prefix)
+	}
+	for _, entry := range entries {
+		if w.seen++; w.seen > maxFiles {
+			return fmt.Errorf("holds more files than the limit of %d", maxFiles)
+		}
+		name, mode := path.Join(prefix, entry.name), entry.mode
+		file := File{Path: cleanName(name), Origin: filepath.Join(w.Origin, name), Unusable: entry.unusable, place: name, target: path.Join(dir, entry.name)}
+		if mode&fs.ModeSymlink != 0 {
+			file.target, mode, file.Unusable = w.volume.follow(file.target)
+		}
+		switch target := file.target; {
+		case file.Unusable != "":
+		case slices.Contains(above, target):
+			file.Unusable = leadsInCircle
+		case mode.IsDir():
+			if err := w.walk(target, name, append(above, target)); err != nil {
+				return err
+			}
+			continue
+		case !mode.IsRegular():
+			file.Unusable = "not a plain file"
+		default:
+			file.Open = func() (io.ReadCloser, error) { return w.volume.open(target) }
+		}
+		w.Files = append(w.Files, file)
+	}
+	return nil
+}
+
+// places lists the paths of the files and of the empty folders.
+func (t *Tree) places() []string {
+	places := slices.Clone(t.empty)
+	for _, file := range t.Files {
+		places = append(places, file.place)
+	}
+	return places
+}
+
+// enterSoleFolder takes a zip's only top-level folder for its root, unless that is one student's.
+func (t *Tree) enterSoleFolder() {
+	root := ""
+	for _, place := range t.places() {
+		top, _, isInside := strings.Cut(place, "/")
+		if root = cmp.Or(root, top); top != root || !isInside {
+			return
+		}
+	}
+	if moodleName.MatchString(root) {
+		return
+	}
+	for i := range t.Files {
+		file := &t.Files[i]
+		file.place, file.target = strings.TrimPrefix(file.place, root+"/"), strings.TrimPrefix(file.target, root+"/")
+		file.Path = cleanName(file.place)
+	}
+	for i, folder := range t.empty {
+		t.empty[i] = strings.TrimPrefix(folder, root+"/")
+	}
+	t.Root = root
+}
