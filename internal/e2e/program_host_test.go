@@ -162,3 +162,25 @@ func TestWorkerStaysFlat(t *testing.T) {
 		t.Error("the worker grew")
 	}
 }
+
+func TestAProgramIsCompiledOnce(t *testing.T) {
+	site := programSite(t, "sh")
+	useLanguages(site, `- {name: stamped, extensions: [.sh], probe: [sh, -c, echo 1], sample: echo ok,
+  compile: ['{tool}', -c, 'echo echo $$ > {out}/stamp'], run: ['{tool}', '{out}/stamp']}`)
+	records := runRecords(t, site, 0, rolling, site.Write("a.sh", ""), "--data", "x.in", "--data", site.Write("y.in", "1 0\ny\n"))
+	if len(records) != 2 || records[0].Got == "" || records[0].Got != records[1].Got {
+		t.Errorf("want one compiler's process id twice, got %+v", records)
+	}
+}
+
+func TestPreparedCacheIsSharedButNotWritable(t *testing.T) {
+	site := programSite(t, "sh")
+	site.Setenv("GRADESTREAM_CACHE", t.TempDir())
+	site.Setenv("GRADESTREAM_CONCURRENCY", "1")
+	useLanguages(site, `- {name: cached, extensions: [.sh], probe: [sh, -c, echo 1], sample: echo ok,
+  prepare: {when: wants, command: ['{tool}', -c, 'echo echo x > {cache}/library']},
+  compile: ['{tool}', -c, 'echo echo spoilt > {cache}/library; cat {cache}/library > {out}/script; true'], run: ['{tool}', '{out}/script']}`)
+	// The cache is made for the third that wants it, and a later command finds it.
+	gradeClass(t, site, []handIn{{"a.sh", "wants", "WA", ""}, {"b.sh", "wants", "WA", ""}, {"c.sh", "wants", "AC", ""}})
+	gradeClass(t, site, []handIn{{"d.sh", "wants", "AC", ""}, {"e.sh", "", "WA", ""}})
+}
