@@ -1,0 +1,229 @@
+package deploy_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+
+	"gradestream/internal/monitor"
+	"gradestream/internal/testkit"
+)
+
+// natsOptions reads the configuration file that ends a container's command.
+func natsOptions(t *testing.T, command []string, env map[string]string) *server.Options {
+	t.Helper()
+	for name, value := range env {
+		t.Setenv(name, value)
+	}
+	options, err := server.ProcessConfigFile(filepath.Join("nats", path.Base(command[len(command)-1])))
+	must(t, err)
+	if !options.SyncAlways {
+		t.Error("the broker does not sync every write")
+	}
+	return options
+}
+
+// startNATS changes only where the server listens and stores.
+func startNATS(t *testing.T, options *server.Options) *server.Server {
+	t.Helper()
+	return testkit.Server(t, func(local *server.Options) {
+		options.StoreDir, options.NoLog, options.NoSigs = local.StoreDir, true, true
+		options.Host, options.Port, options.HTTPHost, options.HTTPPort = local.Host, local.Port, local.Host, local.Port
+		*local = *options.Clone()
+	})
+}
+
+func freeAddress(t *testing.T) *net.TCPAddr {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr)
+}
+
+// startCluster runs the StatefulSet's pods, with loopback addresses in place of their names.
+func startCluster(t *testing.T) (servers []*server.Server) {
+	t.Helper()
+	all, broker := objects(t, "nats.yaml"), mainContainer(t, "nats.yaml")
+	set, peers := all[0], all[2].Metadata.Name
+	var pods []*server.Options
+	addresses := map[string]string{}
+	for i := range set.Spec.Replicas {
+		name, address := fmt.Sprint(set.Metadata.Name, "-", i), freeAddress(t)
+		options := natsOptions(t, broker.Command, broker.environment(name))
+		if want := fmt.Sprintf("%s.%s.gradestream.svc:%d", name, peers, options.Port); options.ClientAdvertise != want {
+			t.Errorf("%s advertises %s, want %s", name, options.ClientAdvertise, want)
+		}
+		addresses[fmt.Sprintf("%s.%s:%d", name, peers, options.Cluster.Port)] = address.String()
+		options.Cluster.Host, options.Cluster.Port, options.ClientAdvertise = address.IP.String(), address.Port, ""
+		pods = append(pods, options)
+	}
+	for _, options := range pods {
+		for _, route := range options.Routes {
+			if addresses[route.Host] == "" {
+				t.Fatalf("no pod is called %s", route.Host)
+			}
+			route.Host = addresses[route.Host]
+		}
+		servers = append(servers, startNATS(t, options))
+	}
+	for _, s := range servers {
+		for _, probe := range []probe{broker.Startup, broker.Readiness, broker.Liveness} {
+			testkit.Eventually(t, "pass "+probe.Get.Path, func() bool {
+				status, _ := get(t, s.MonitorAddr().String(), probe.Get.Path)
+				return status == http.StatusOK
+			})
+		}
+	}
+	return servers
+}
+
+func get(t *testing.T, address, path string) (status int, body string) {
+	t.Helper()
+	response, err := (&http.Client{Timeout: testkit.Patience}).Get("http://" + address + path)
+	must(t, err)
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	must(t, err)
+	return response.StatusCode, string(content)
+}
+
+// siteFor takes a container's variables, but for its folders and addresses.
+func siteFor(t *testing.T, broker *server.Server, env map[string]string) *testkit.Site {
+	t.Helper()
+	site := testkit.NewSite(t)
+	for name, value := range env {
+		if !slices.Contains([]string{"TMPDIR", "GRADESTREAM_CACHE", "GRADESTREAM_HTTP_ADDR"}, name) {
+			site.Setenv(name, value)
+		}
+	}
+	site.Setenv("GRADESTREAM_NATS_URL", broker.ClientURL())
+	return site
+}
+
+func login(user string) map[string]string {
+	return map[string]string{"GRADESTREAM_NATS_USER": user, "GRADESTREAM_NATS_PASSWORD": password(strings.ToUpper(user) + "_PASSWORD")}
+}
+
+// runBatch takes a batch from init to replay, each step as its own user, and returns the worker's metrics.
+func runBatch(t *testing.T, broker *server.Server, initEnv, workerEnv map[string]string, whileQueued func()) (metrics string) {
+	t.Helper()
+	if conn, err := nats.Connect(broker.ClientURL()); !errors.Is(err, nats.ErrAuthorization) {
+		conn.Close()
+		t.Errorf("connecting with no password gave %v", err)
+	}
+	workers, setUp := siteFor(t, broker, workerEnv), siteFor(t, broker, initEnv)
+	// A worker's pod waits on this difference.
+	workers.Command("worker", "init").Exits(1)
+	setUp.Setenv("GRADESTREAM_LANGUAGES", "")
+	setUp.Command("worker", "init").Exits(0)
+	workers.Command("worker", "init").Exits(0)
+
+	submitter := siteFor(t, broker, login("submitter"))
+	dataset := submitter.Write("a.in", read(t, "../examples/rolling-table.in"))
+	want := testkit.NewSite(t).Output("solve", "rolling-table", filepath.Join(submitter.Dir, dataset))
+	submitter.Output("solve", "rolling-table", dataset, "--batch", "first", "--detach")
+	whileQueued()
+	address := freeAddress(t).String()
+	workers.StartWorker("--languages", "none", "--http-addr", address)
+	if got := siteFor(t, broker, login("reader")).Output("replay", "first", "--follow"); got != want {
+		t.Errorf("the reader got:\n%s\nwant:\n%s", got, want)
+	}
+	_, metrics = get(t, address, monitor.MetricsPath)
+	return metrics
+}
+
+func TestABatchRunsOnTheComposeBroker(t *testing.T) {
+	services := composeServices(t)
+	broker := startNATS(t, natsOptions(t, services["nats"].Command, services["nats"].environment()))
+	metrics := runBatch(t, broker, services["init"].environment(), services["worker"].environment(), func() {})
+	checkAlerts(t, metrics)
+}
+
+func TestABatchRunsOnTheKubernetesCluster(t *testing.T) {
+	servers := startCluster(t)
+	runBatch(t, servers[0], mainContainer(t, "init.yaml").environment("init"), mainContainer(t, "worker.yaml").environment("worker"), func() {
+		testkit.Eventually(t, "show KEDA every lane, and the one task", func() bool {
+			total := 0
+			for _, trigger := range objects(t, "keda/scaling.yaml")[0].Spec.Triggers {
+				lag, found := lagAtLeader(t, servers, trigger.Metadata)
+				if !found {
+					return false
+				}
+				total += lag
+			}
+			return total == 1
+		})
+		var info server.Varz
+		_, body := get(t, servers[0].MonitorAddr().String(), "/varz")
+		must(t, json.Unmarshal([]byte(body), &info))
+		if len(info.ClientConnectURLs) != len(servers) {
+			t.Errorf("KEDA would look for leaders at %v only", info.ClientConnectURLs)
+		}
+		if strings.Contains(body, password("")) {
+			t.Error("the monitoring port shows a password")
+		}
+	})
+}
+
+// lagAtLeader asks what KEDA's nats-jetstream scaler asks.
+func lagAtLeader(t *testing.T, servers []*server.Server, lane trigger) (lag int, found bool) {
+	t.Helper()
+	for _, s := range servers {
+		var info server.JSInfo
+		_, body := get(t, s.MonitorAddr().String(), "/jsz?consumers=true&config=true&acc="+lane.Account)
+		must(t, json.Unmarshal([]byte(body), &info))
+		for _, account := range info.AccountDetails {
+			for _, stream := range account.Streams {
+				for _, consumer := range stream.Consumer {
+					if stream.Name == lane.Stream && consumer.Name == lane.Consumer && consumer.Cluster.Leader == s.Name() {
+						return int(consumer.NumPending) + consumer.NumAckPending, true
+					}
+				}
+			}
+		}
+	}
+	return 0, false
+}
+
+// checkAlerts holds the alerts against a worker's metrics, and the manual against both.
+func checkAlerts(t *testing.T, metrics string) {
+	t.Helper()
+	manual := read(t, "../docs/operations.md")
+	documented := func(name string) {
+		if !strings.Contains(manual, "`"+name+"`") {
+			t.Errorf("docs/operations.md lacks %s", name)
+		}
+	}
+	for _, metric := range regexp.MustCompile(`# TYPE (gradestream_\w+)`).FindAllStringSubmatch(metrics, -1) {
+		documented(metric[1])
+	}
+	selectors := regexp.MustCompile(`(gradestream_\w+)(?:\{(\w+)=~?"(.*?)"\})?`)
+	for _, rule := range objects(t, "prometheus/alerts.yaml")[0].Spec.Groups[0].Rules {
+		documented(rule.Alert)
+		for _, selector := range selectors.FindAllStringSubmatch(rule.Expr, -1) {
+			for value := range strings.SplitSeq(selector[3], "|") {
+				series := `(?m)^` + selector[1] + `\b`
+				if value != "" {
+					series += `.*\b` + selector[2] + "=" + strconv.Quote(value)
+				}
+				if !regexp.MustCompile(series).MatchString(metrics) {
+					t.Errorf("%s: a worker has no series %s", rule.Alert, series)
+				}
+			}
+		}
+	}
+}
