@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,11 +61,17 @@ func Open(ctx context.Context, client *jobs.Client, stored *jobs.Batch) (*Batch,
 }
 
 // Publish stores the blobs and queues each task that is neither queued nor done.
+// On a resumed batch it also mends the blobs of the tasks that are not done.
 func (b *Batch) Publish(ctx context.Context) error {
-	if b.Resumed {
-		return b.republish(ctx)
+	if !b.Resumed {
+		return b.publish(ctx, b.client.Blobs(b.ID), everyTask(b.Tasks), nil)
 	}
-	return b.publish(ctx, everyTask(b.Tasks))
+	queued, done, err := b.survey(ctx)
+	if err != nil {
+		return err
+	}
+	open := slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return done[task] })
+	return b.publish(ctx, b.client.Blobs(b.ID).Mending(), open, queued)
 }
 
 func everyTask(tasks int) []int {
@@ -75,27 +82,26 @@ func everyTask(tasks int) []int {
 	return all
 }
 
+// survey lists in this order so that a task that finishes meanwhile is in at least one list.
+func (b *Batch) survey(ctx context.Context) (queued, done []bool, err error) {
+	if queued, err = b.client.Queued(ctx, b.Batch); err == nil {
+		done, err = b.client.Done(ctx, b.Batch)
+	}
+	return queued, done, err
+}
+
+// republish queues the tasks that were lost.
 func (b *Batch) republish(ctx context.Context) error {
-	// In this order: a task that finishes between the two listings is in at least one.
-	queued, err := b.client.Queued(ctx, b.Batch)
+	queued, done, err := b.survey(ctx)
 	if err != nil {
 		return err
 	}
-	done, err := b.client.Done(ctx, b.Batch)
-	if err != nil {
-		return err
-	}
-	var missing []int
-	for task := range b.Tasks {
-		if !queued[task] && !done[task] {
-			missing = append(missing, task)
-		}
-	}
-	return b.publish(ctx, missing)
+	lost := slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return queued[task] || done[task] })
+	return b.publish(ctx, b.client.Blobs(b.ID).Mending(), lost, nil)
 }
 
 // publish stores each task's blobs before the task, so work starts while the rest is still on its way.
-func (b *Batch) publish(ctx context.Context, tasks []int) error {
+func (b *Batch) publish(ctx context.Context, blobs jobs.Blobs, tasks []int, queued []bool) error {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -103,7 +109,7 @@ func (b *Batch) publish(ctx context.Context, tasks []int) error {
 	stored := grading.Memo[grading.Blob, struct{}]{Limit: 1 << 16}
 	put := func(ctx context.Context, blob grading.Blob) error {
 		_, err := stored.Get(ctx, blob, func() (struct{}, int64, error) {
-			return struct{}{}, 1, b.client.Blobs(b.ID).Put(ctx, blob, b.source)
+			return struct{}{}, 1, blobs.Put(ctx, blob, b.source)
 		})
 		return err
 	}
@@ -115,6 +121,9 @@ func (b *Batch) publish(ctx context.Context, tasks []int) error {
 			if err := put(ctx, blob); err != nil {
 				return err
 			}
+		}
+		if queued != nil && queued[task] {
+			return nil
 		}
 		return b.client.Enqueue(ctx, b.Batch, b.Manifest.Tasks[task].Lane, task)
 	})

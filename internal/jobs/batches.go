@@ -74,7 +74,7 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	if batch.Manifest != fresh.Manifest {
 		return nil, false, fmt.Errorf("batch %s: %w", name, ErrNameTaken)
 	}
-	if _, err := c.publicBlobs(batch.ID).putBytes(ctx, data); err != nil {
+	if _, err := c.publicBlobs(batch.ID).Mending().putBytes(ctx, data); err != nil {
 		return nil, false, err
 	}
 	if len(sharedHashes(manifest)) > 0 {
@@ -184,8 +184,15 @@ func (c *Client) update(ctx context.Context, batch *Batch, change func(*Batch)) 
 		if err != nil {
 			return err
 		}
-		change(stored)
-		if err := c.state.put(ctx, batchesPrefix+batch.Name, nil, encode(stored), stored.revision); !errors.Is(err, errConflict) {
+		// Should this be a later revision, the put fails.
+		record, err := c.state.last(ctx, batchesPrefix+batch.Name)
+		if err != nil {
+			return err
+		}
+		if record == nil {
+			continue
+		}
+		if err := c.state.put(ctx, batchesPrefix+batch.Name, nil, amend(record.Data, stored, change), stored.revision); !errors.Is(err, errConflict) {
 			return err
 		}
 	}

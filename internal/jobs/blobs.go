@@ -39,6 +39,8 @@ type Blobs struct {
 	// public blobs are manifests and long results. Their subjects differ so that
 	// a reader can be allowed them without the batch's data and submissions.
 	public bool
+	// mending makes a write check the chunks that it finds in place.
+	mending bool
 }
 
 // Blobs returns the blobs of the batch with this id.
@@ -82,9 +84,15 @@ func chunksOf(blob grading.Blob, chunkSize int64) int64 {
 
 var chunkBuffers = sync.Pool{New: func() any { return new([maxChunkSize]byte) }}
 
+// Mending returns blobs whose Put reads back what is stored already, and replaces what is damaged.
+func (b Blobs) Mending() Blobs {
+	b.mending = true
+	return b
+}
+
 // Put stores a blob, whose content source gives, unless it is there.
 func (b Blobs) Put(ctx context.Context, blob grading.Blob, source grading.Blobs) error {
-	if blob.Shared {
+	if blob.Shared && !b.mending {
 		if size, err := b.storedChunkSize(ctx, blob); size > 0 || err != nil {
 			return err
 		}
@@ -110,12 +118,41 @@ func (b Blobs) write(ctx context.Context, blob grading.Blob, r io.Reader) error 
 		if _, err := io.ReadFull(r, chunk); err != nil {
 			return fmt.Errorf("read blob %.12s: %w", blob.Hash, err)
 		}
-		header := nats.Header{versionHeader: {strconv.Itoa(Version)}}
-		if err := b.client.blobs.putOnce(ctx, b.subject(blob, size, index), header, chunk); err != nil {
+		if err := b.writeChunk(ctx, b.subject(blob, size, index), chunk); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) error {
+	stream, header := b.client.blobs, nats.Header{versionHeader: {strconv.Itoa(Version)}}
+	if !b.mending {
+		return stream.putOnce(ctx, subject, header, chunk)
+	}
+	if err := stream.put(ctx, subject, header, chunk, 0); !errors.Is(err, errConflict) {
+		return err
+	}
+	found, err := stream.stored(ctx, subject)
+	if err == nil {
+		if err = checkChunkVersion(found); errors.Is(err, ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
+			return nil
+		}
+		// Only up to this message: another may be mending the chunk too.
+		err = stream.purge(ctx, subject, jetstream.WithPurgeSequence(found.Sequence+1))
+	} else if errors.Is(err, errUnreadable) {
+		err = stream.purge(ctx, subject)
+	}
+	if err != nil && !errors.Is(err, ErrGone) {
+		return err
+	}
+	b.client.opts.Log.Warn().Str("subject", subject).Msg("storing a damaged chunk again")
+	return stream.putOnce(ctx, subject, header, chunk)
+}
+
+func checkChunkVersion(msg *jetstream.RawStreamMsg) error {
+	version, _ := strconv.Atoi(msg.Header.Get(versionHeader))
+	return checkVersion(version)
 }
 
 // storedChunkSize asks the leader at which chunk size the blob is whole, and returns 0 for none.
@@ -167,8 +204,7 @@ type blobReader struct {
 func (r *blobReader) fetch(ctx context.Context, index int64) (io.Reader, error) {
 	msg, err := r.chunk(ctx, index)
 	if err == nil {
-		version, _ := strconv.Atoi(msg.Header.Get(versionHeader))
-		err = checkVersion(version)
+		err = checkChunkVersion(msg)
 	}
 	if err == nil {
 		r.hash.Write(msg.Data)

@@ -77,6 +77,9 @@ func (c *Client) Close() { c.close() }
 // Connected reports whether the connection is up.
 func (c *Client) Connected() bool { return c.conn.IsConnected() }
 
+// Dropped returns a channel that is closed when the connection next drops.
+func (c *Client) Dropped() <-chan struct{} { return c.link.Load().ctx.Done() }
+
 func (c *Client) watchLink() {
 	renew := func() {
 		next := &link{}

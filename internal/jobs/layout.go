@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,16 +96,19 @@ func (c *Client) describeStreams() {
 
 // Prepare creates the streams and lanes that are missing. Those that exist keep their settings.
 func (c *Client) Prepare(ctx context.Context, lanes []Lane) ([]*Queue, error) {
-	for _, s := range []*stream{c.state, c.blobs, c.results} {
+	streams := []*stream{c.state, c.blobs, c.results}
+	for _, lane := range lanes {
+		if s := c.tasks[lane.Class]; !slices.Contains(streams, s) {
+			streams = append(streams, s)
+		}
+	}
+	for _, s := range streams {
 		if err := s.create(ctx); err != nil {
 			return nil, err
 		}
 	}
 	queues := make([]*Queue, len(lanes))
 	for i, lane := range lanes {
-		if err := c.tasks[lane.Class].create(ctx); err != nil {
-			return nil, err
-		}
 		consumer, err := c.consumer(ctx, lane)
 		if err != nil {
 			return nil, err

@@ -105,13 +105,25 @@ func (c *Client) readOverflow(ctx context.Context, subject string, pointer *grad
 		return nil, fmt.Errorf("%w: it points to an impossible blob", ErrDamaged)
 	}
 	data, err := c.readPublic(ctx, pointer.BatchID, *pointer.Overflow)
-	if errors.Is(err, ErrNoBlob) {
-		err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	if errors.Is(err, ErrNoBlob) || errors.Is(err, ErrGone) {
+		err = c.whyNoOverflow(ctx, subject)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return decodeResult(subject, data)
+}
+
+// whyNoOverflow tells damage from a deletion, which removes a batch's results before its blobs.
+func (c *Client) whyNoOverflow(ctx context.Context, subject string) error {
+	listed, err := c.results.subjects(ctx, subject)
+	switch {
+	case err != nil:
+		return err
+	case len(listed) == 0:
+		return ErrGone
+	}
+	return fmt.Errorf("%w: the blob that holds its text is not stored", ErrDamaged)
 }
 
 func decodeResult(subject string, data []byte) (*grading.Result, error) {

@@ -119,8 +119,8 @@ func (c *Client) finalCause(err error) error {
 var (
 	errNoJetStream = errors.New("the NATS server has JetStream turned off; start it with -js")
 	// errNotYet asks for another attempt.
-	errNotYet          = errors.New("not there yet")
-	errTooManyMessages = errors.New("a stream holds as many messages as it may")
+	errNotYet     = errors.New("not there yet")
+	errStreamFull = errors.New("a stream is at its limit")
 )
 
 func finalAPICause(api *jetstream.APIError, err error) error {
@@ -129,10 +129,10 @@ func finalAPICause(api *jetstream.APIError, err error) error {
 	case codeAccountResources, codeServerResources, codeStorageResources:
 		return fmt.Errorf("%w: %s", ErrNoRoom, api.Description)
 	case codeStoreFailed:
-		if says("maximum messages") {
-			return fmt.Errorf("%w: %w", ErrNoRoom, errTooManyMessages)
+		if says("maximum messages") || says("maximum bytes") {
+			return fmt.Errorf("%w: %w: %s", ErrNoRoom, errStreamFull, api.Description)
 		}
-		if says("maximum bytes") || says("no space") || says("quota") || says("file too large") {
+		if says("no space") || says("quota") || says("file too large") {
 			return fmt.Errorf("%w: %s", ErrNoRoom, api.Description)
 		}
 		return nil

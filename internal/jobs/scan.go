@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -53,6 +54,9 @@ func (c *Client) Scan(ctx context.Context, from, to uint64, visit func(Entry) er
 		entry := Entry{Sequence: sequence}
 		if err == nil {
 			entry.Result, err = c.openResult(ctx, msg)
+		}
+		if errors.Is(err, ErrGone) {
+			continue
 		}
 		if Unreadable(err) {
 			entry.Fault = fmt.Errorf("message %d of %s: %w", sequence, ResultsStream, err)

@@ -33,6 +33,10 @@ func (s *stream) open(ctx context.Context) (*handles, error) {
 	if known := s.handles.Load(); known != nil {
 		return known, nil
 	}
+	return s.lookUp(ctx)
+}
+
+func (s *stream) lookUp(ctx context.Context) (*handles, error) {
 	var found handles
 	err := s.client.retry(ctx, "open stream "+s.config.Name, func(ctx context.Context) (err error) {
 		if found.get, err = s.client.js.Stream(ctx, s.config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -47,8 +51,9 @@ func (s *stream) open(ctx context.Context) (*handles, error) {
 	return &found, nil
 }
 
+// create asks the broker even about a stream that it has seen, which may have been lost since.
 func (s *stream) create(ctx context.Context) error {
-	if known, err := s.open(ctx); known != nil || err != nil {
+	if known, err := s.lookUp(ctx); known != nil || err != nil {
 		return err
 	}
 	c, config := s.client, s.config

@@ -39,7 +39,7 @@ func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, ind
 		if err == nil {
 			c.wake(lane)
 		}
-		if !errors.Is(err, errTooManyMessages) {
+		if !errors.Is(err, errStreamFull) {
 			return err
 		}
 		if err := Pause(ctx, 100*time.Millisecond); err != nil {

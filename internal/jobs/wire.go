@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 )
 
 // Version is the format version of every message that this release stores.
@@ -49,6 +50,22 @@ func whyUndecodable(data []byte, cause error) error {
 		return checkVersion(probe.Version)
 	}
 	return fmt.Errorf("%w: %w", ErrDamaged, cause)
+}
+
+// amend encodes a change to a message that was decoded from data. It keeps the fields that only a later release knows.
+func amend[T any](data []byte, message *T, change func(*T)) []byte {
+	fieldsOf := func(data []byte) map[string]json.RawMessage {
+		fields := map[string]json.RawMessage{}
+		_ = json.Unmarshal(data, &fields) // What has no fields has none to keep.
+		return fields
+	}
+	fields := fieldsOf(data)
+	for known := range fieldsOf(encode(message)) {
+		delete(fields, known)
+	}
+	change(message)
+	maps.Copy(fields, fieldsOf(encode(message)))
+	return encode(&fields)
 }
 
 // encode is for this package's plain structs, which always marshal.

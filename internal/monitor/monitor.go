@@ -76,6 +76,8 @@ func (m *Monitor) whyNotReady() string {
 		return "taking no tasks"
 	case !w.client.Connected():
 		return "the broker is unreachable"
+	case w.worker.Load().Unserved:
+		return "the broker does not serve the queues"
 	}
 	return ""
 }

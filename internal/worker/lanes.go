@@ -19,18 +19,20 @@ const (
 	reverseEvery = 8
 )
 
-// lanePicker chooses the lane to pull from. All but wake is for one goroutine.
+// lanePicker chooses the lane to pull from. All but wake and renew is for one goroutine.
 type lanePicker struct {
-	lanes    []*lane
-	byName   map[jobs.Lane]*lane
-	woken    chan struct{}
+	lanes  []*lane
+	byName map[jobs.Lane]*lane
+	woken  chan struct{}
+	// failed tells that a pull has failed.
+	failed   chan struct{}
 	taken    int
 	nextPoll time.Time
 	log      zerolog.Logger
 }
 
 type lane struct {
-	*jobs.Queue
+	queue   atomic.Pointer[jobs.Queue]
 	urgency int
 	// promising is set when the lane may hold a task.
 	promising atomic.Bool
@@ -39,12 +41,21 @@ type lane struct {
 }
 
 func newLanePicker(queues []*jobs.Queue, log zerolog.Logger) *lanePicker {
-	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), log: log}
+	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), failed: make(chan struct{}, 1), log: log}
 	for _, queue := range queues {
-		p.byName[queue.Lane] = &lane{Queue: queue, urgency: -slices.Index(jobs.Classes(), queue.Class)}
+		p.byName[queue.Lane] = &lane{urgency: -slices.Index(jobs.Classes(), queue.Class)}
 		p.lanes = append(p.lanes, p.byName[queue.Lane])
 	}
+	p.renew(queues)
 	return p
+}
+
+// renew takes the lanes as they are now: one that was made anew may have another ack wait.
+func (p *lanePicker) renew(queues []*jobs.Queue) {
+	for _, queue := range queues {
+		p.byName[queue.Lane].queue.Store(queue)
+		p.wake(queue.Lane)
+	}
 }
 
 func (p *lanePicker) wake(name jobs.Lane) {
@@ -81,9 +92,13 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 		if ctx.Err() != nil || !l.promising.Swap(false) {
 			continue
 		}
-		delivery, err := l.Pull()
+		queue := l.queue.Load()
+		delivery, err := queue.Pull()
+		if err != nil {
+			nudge(p.failed)
+		}
 		if err != nil && !l.failing {
-			p.log.Debug().Err(err).Stringer("lane", l.Lane).Msg("pull failed")
+			p.log.Debug().Err(err).Stringer("lane", queue.Lane).Msg("pull failed")
 		}
 		if l.failing = err != nil; delivery != nil {
 			p.taken++

@@ -39,7 +39,9 @@ type Settled struct {
 // Load is what a worker is doing just now.
 type Load struct {
 	// Taking is set while the worker pulls tasks.
-	Taking      bool
+	Taking bool
+	// Unserved is set from a sign of trouble until the broker has answered for every stream and lane.
+	Unserved    bool
 	Slots, Busy int
 	// HeldBack counts results that wait for room on the broker.
 	HeldBack int
@@ -47,5 +49,8 @@ type Load struct {
 
 // Load may be called at any time.
 func (w *Worker) Load() Load {
-	return Load{Taking: w.taking.Load(), Slots: w.opts.Slots, Busy: int(w.busy.Load()), HeldBack: int(w.heldBack.Load())}
+	return Load{
+		Taking: w.taking.Load(), Unserved: w.unserved.Load(),
+		Slots: w.opts.Slots, Busy: int(w.busy.Load()), HeldBack: int(w.heldBack.Load()),
+	}
 }

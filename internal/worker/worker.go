@@ -52,7 +52,7 @@ type Worker struct {
 	// next task can start meanwhile but results cannot pile up.
 	slots, unfinished *semaphore.Weighted
 	busy, heldBack    atomic.Int64
-	taking            atomic.Bool
+	taking, unserved  atomic.Bool
 	// held has an entry for each queue message in hand.
 	heldMu sync.Mutex
 	held   map[heldKey]bool
@@ -61,6 +61,8 @@ type Worker struct {
 type heldKey struct {
 	class    jobs.Class
 	sequence uint64
+	// task tells messages apart when a queue was made anew and counts from 1 again.
+	task jobs.Task
 }
 
 var errShutdown = errors.New("the worker is stopping")
@@ -92,6 +94,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	work, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	var watcher, attempts sync.WaitGroup
 	watcher.Go(func() { w.batches.run(work) })
+	watcher.Go(func() { w.keepLanes(work) })
 	defer watcher.Wait()
 	defer abandon(errShutdown)
 
@@ -153,7 +156,7 @@ func (w *Worker) take(ctx context.Context) *jobs.Delivery {
 func (w *Worker) hold(d *jobs.Delivery) bool {
 	w.heldMu.Lock()
 	defer w.heldMu.Unlock()
-	key := heldKey{d.Queue.Class, d.Sequence}
+	key := heldKey{d.Queue.Class, d.Sequence, d.Task}
 	isNew := !w.held[key]
 	w.held[key] = true
 	return isNew
@@ -162,5 +165,5 @@ func (w *Worker) hold(d *jobs.Delivery) bool {
 func (w *Worker) letGo(d *jobs.Delivery) {
 	w.heldMu.Lock()
 	defer w.heldMu.Unlock()
-	delete(w.held, heldKey{d.Queue.Class, d.Sequence})
+	delete(w.held, heldKey{d.Queue.Class, d.Sequence, d.Task})
 }

@@ -1,0 +1,56 @@
+package jobs
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+)
+
+func TestUpdateKeepsUnknownFields(t *testing.T) {
+	c, _ := prepared(t)
+	batch := create(t, c, "hw", 1)
+	const later = `"owner":{"id":12345678901234567890}`
+	store(t, c, batchesPrefix+"hw", nil, bytes.Replace(encode(batch), []byte("{"), []byte("{"+later+","), 1))
+	for _, cancelled := range []bool{true, false} {
+		must(t, c.update(t.Context(), batch, func(b *Batch) { b.Cancelled = cancelled }))
+		record, err := c.state.last(t.Context(), batchesPrefix+"hw")
+		must(t, err)
+		stored, err := decodeBatch(record)
+		must(t, err)
+		if stored.Cancelled != cancelled || !bytes.Contains(record.Data, []byte(later)) {
+			t.Fatalf("with cancelled %t the record is %s", cancelled, record.Data)
+		}
+	}
+}
+
+func TestMendingReplacesDamagedChunksOnly(t *testing.T) {
+	c, _ := prepared(t, maxPayload(4096))
+	blobs := c.Blobs("id")
+	size := blobs.chunkSize()
+	data, blob := noise(4 * size)
+	blob.Shared = true
+	store(t, c, blobs.subject(blob, size, 0), nats.Header{versionHeader: {"1"}}, data[:size])
+	store(t, c, blobs.subject(blob, size, 1), nats.Header{versionHeader: {"1"}}, data[:size])
+	store(t, c, blobs.subject(blob, size, 2), nil, data[2*size:3*size])
+	must(t, blobs.Mending().Put(t.Context(), blob, data))
+	wantBlob(t, blobs, blob, data)
+	state, err := c.blobs.status(t.Context())
+	must(t, err)
+	same(t, "first sequence and chunks", [2]uint64{state.FirstSeq, state.Msgs}, [2]uint64{1, 4})
+}
+
+func TestOverflowDeletedUnderAReaderIsNoDamage(t *testing.T) {
+	c, _ := prepared(t, maxPayload(4096))
+	batch := create(t, c, "hw", 1)
+	must(t, c.PublishResult(t.Context(), batch.Task(0), solved(strings.Repeat("x", 10_000)+"\n")))
+	pointer, err := c.results.last(t.Context(), resultsPrefix+batch.Task(0).key())
+	must(t, err)
+	must(t, c.blobs.purge(t.Context(), blobsPrefix+">"))
+	_, err = c.openResult(t.Context(), pointer)
+	wantError(t, err, ErrDamaged)
+	must(t, c.DeleteBatch(t.Context(), batch))
+	_, err = c.openResult(t.Context(), pointer)
+	wantError(t, err, ErrGone)
+}
