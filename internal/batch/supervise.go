@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -65,9 +66,9 @@ func (s *supervisor) listen() (stop func(), err error) {
 	var listeners jobs.Listeners
 	listeners.Add(s.client.OnDone(s.ID, func(task int) { s.tracker.note(task) }))
 	listeners.Add(s.client.OnStopped(s.ID, func(string) { nudge(s.stopped) }))
-	listeners.Add(s.client.OnStalled(s.ID, func(cause string) {
+	listeners.Add(s.client.OnStalled(s.ID, func(cause error) {
 		select {
-		case s.stalled <- errors.New("a worker cannot go on: " + cause):
+		case s.stalled <- fmt.Errorf("a worker cannot go on: %w", cause):
 		default:
 		}
 	}))

@@ -40,8 +40,9 @@ type Client struct {
 	results, blobs, state *stream
 	tasks                 map[Class]*stream
 
-	manifests grading.Memo[string, *grading.Manifest]
-	wakes     wakeThrottle
+	manifests   grading.Memo[string, *grading.Manifest]
+	wakes       wakeThrottle
+	lastWarning atomic.Pointer[time.Time]
 	// nearby maps batch ids to *nearby.
 	nearby sync.Map
 

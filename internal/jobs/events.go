@@ -117,7 +117,13 @@ func (c *Client) Stalled(id string, cause error) {
 	c.announce(stalledSubject(id), []byte(cause.Error()))
 }
 
-// OnStalled gives the causes that workers pass to Stalled.
-func (c *Client) OnStalled(id string, handle func(cause string)) (stop func(), err error) {
-	return c.listen(stalledSubject(id), func(msg *nats.Msg) { handle(string(msg.Data)) })
+// OnStalled gives the causes that workers pass to Stalled. Of what they wrapped, ErrNoRoom is kept.
+func (c *Client) OnStalled(id string, handle func(cause error)) (stop func(), err error) {
+	return c.listen(stalledSubject(id), func(msg *nats.Msg) {
+		if before, after, full := strings.Cut(string(msg.Data), ErrNoRoom.Error()); full {
+			handle(fmt.Errorf("%s%w%s", before, ErrNoRoom, after))
+		} else {
+			handle(errors.New(before))
+		}
+	})
 }

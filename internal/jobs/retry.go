@@ -52,11 +52,11 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 		}
 		waited := time.Since(start)
 		if c.opts.Patience > 0 && waited > c.opts.Patience {
-			return fmt.Errorf("%s: the broker has not answered for %s: %w", what, c.opts.Patience, err)
+			return fmt.Errorf("%s: the broker has not answered for %s (%s): %w", what, c.opts.Patience, c.guessWhy(), err)
 		}
 		if !warned && waited > 2*firstTimeout {
 			warned = true
-			c.opts.Log.Warn().Err(err).Str("action", what).Msg("waiting for the broker")
+			c.warnWaiting(what, err)
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
 			timeout = min(timeout*3/2, maxTimeout)
@@ -65,6 +65,21 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 			return err
 		}
 	}
+}
+
+// warnWaiting speaks once for all the calls that wait together.
+func (c *Client) warnWaiting(what string, cause error) {
+	last := c.lastWarning.Load()
+	if (last == nil || time.Since(*last) > 2*firstTimeout) && c.lastWarning.CompareAndSwap(last, new(time.Now())) {
+		c.opts.Log.Warn().Err(cause).Str("action", what).Msg("waiting for the broker")
+	}
+}
+
+func (c *Client) guessWhy() string {
+	if c.Connected() {
+		return "it is reachable, so most of its servers may be down or out of disk space"
+	}
+	return "it is unreachable"
 }
 
 func (c *Client) once(ctx context.Context, timeout time.Duration, attempt func(context.Context) error) error {

@@ -96,8 +96,12 @@ func (s *stream) putOnce(ctx context.Context, subject string, header nats.Header
 
 func (s *stream) publish(ctx context.Context, msg *nats.Msg, opts ...jetstream.PublishOpt) error {
 	opts = append(opts, jetstream.WithRetryAttempts(0))
-	return s.client.retry(ctx, "write to "+s.config.Name, func(ctx context.Context) error {
-		_, err := s.client.js.PublishMsg(ctx, msg, opts...)
+	var unanswered silence
+	return s.client.retry(ctx, "write to "+s.config.Name, func(attempt context.Context) error {
+		_, err := s.client.js.PublishMsg(attempt, msg, opts...)
+		if errors.Is(err, context.DeadlineExceeded) && unanswered.confirmed(ctx, s) {
+			return errNotStoring
+		}
 		return err
 	})
 }
