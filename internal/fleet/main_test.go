@@ -85,12 +85,14 @@ func dataset(site *testkit.Site, cases int) string {
 }
 
 // cleanRun is the output of a command with no fleet and no fault.
-func (f *fleet) cleanRun(args ...string) string {
-	f.t.Helper()
-	run := f.Submit(args...)
-	run.Cmd.Env = testkit.CleanEnv(testkit.Bin(f.t), f.t.TempDir())
+func cleanRun(t *testing.T, site *testkit.Site, args ...string) string {
+	t.Helper()
+	run := site.Submit(args...)
+	run.Cmd.Env = testkit.CleanEnv(testkit.Bin(t), t.TempDir())
 	return run.Exits(0).Stdout.String()
 }
+
+func (f *fleet) cleanRun(args ...string) string { return cleanRun(f.t, f.Site, args...) }
 
 // wantEachCaseOnce reads the results stream as any NATS client could. want has the number of cases of each batch.
 func (f *fleet) wantEachCaseOnce(want map[string]int) {

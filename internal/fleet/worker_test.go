@@ -3,11 +3,10 @@
 package fleet
 
 import (
-	"fmt"
-	"os"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"gradestream/internal/testkit"
 )
@@ -29,7 +28,7 @@ type worker struct {
 // launch starts a worker without waiting for it.
 func (f *fleet) launch(args ...string) *worker {
 	f.t.Helper()
-	process := f.Command("worker", append([]string{"--log-level", "debug"}, args...)...).Start()
+	process := f.Command("worker", append([]string{"--log-level", "debug", "--http-addr", "127.0.0.1:0"}, args...)...).Start()
 	return &worker{Process: process, t: f.t, running: map[task]int{}, latest: map[task]int{}}
 }
 
@@ -50,14 +49,42 @@ func (w *worker) holding() map[task]int {
 	return w.running
 }
 
-// slowProgram writes an example program that first sleeps, and returns its name.
-func (f *fleet) slowProgram(name, example string, sleep time.Duration) string {
-	f.t.Helper()
-	source, err := os.ReadFile("../../examples/programs/rolling-table/" + example)
-	must(f.t, err)
-	return f.Write(name, fmt.Sprintf(`#include <poll.h>
-%s
-/* %s */
-__attribute__((constructor)) static void dawdle(void) { poll(0, 0, %d); }
-`, source, name, sleep.Milliseconds()))
+// get asks for one of the worker's pages.
+func (w *worker) get(path string) (status int, body string) {
+	w.t.Helper()
+	const serving = "serving probes and metrics"
+	w.WaitEvent(serving)
+	log := w.Stderr.String()
+	lines := testkit.JSONLines[struct{ Address string }](w.t, log[:strings.Index(log, serving)]+`"}`)
+	response, err := http.Get("http://" + lines[len(lines)-1].Address + path)
+	must(w.t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	must(w.t, err)
+	return response.StatusCode, string(page)
+}
+
+// awaitReady waits until /readyz says so, or the opposite. /healthz must pass all the while.
+func (w *worker) awaitReady(ready bool) {
+	w.t.Helper()
+	want := map[bool]int{true: http.StatusOK, false: http.StatusServiceUnavailable}[ready]
+	testkit.Eventually(w.t, "/readyz says "+http.StatusText(want), func() bool {
+		if status, body := w.get("/healthz"); status != http.StatusOK {
+			w.t.Fatalf("/healthz says %d, %s", status, body)
+		}
+		status, _ := w.get("/readyz")
+		return status == want
+	})
+}
+
+// awaitMetrics waits for lines of /metrics, which are given without their prefix.
+func (w *worker) awaitMetrics(lines ...string) (page string) {
+	w.t.Helper()
+	for _, line := range lines {
+		testkit.Eventually(w.t, "/metrics says "+line, func() bool {
+			_, page = w.get("/metrics")
+			return strings.Contains(page, "\ngradestream_"+line+"\n")
+		})
+	}
+	return page
 }
