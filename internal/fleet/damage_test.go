@@ -69,7 +69,7 @@ func TestUnreadableTasksAndManifestsStopNoWorker(t *testing.T) {
 		change       func(*nats.Msg)
 		event, cause string
 	}{
-		"corrupt task":     {false, corrupt, "task unreadable", damaged},
+		"corrupt task":     {false, corrupt, "task read from its subject", damaged},
 		"newer task":       {false, makeNewer, "task postponed", newer},
 		"corrupt manifest": {true, corrupt, "task unreadable", damaged},
 		"newer manifest":   {true, makeNewer, "task postponed", newer},
@@ -89,13 +89,30 @@ func TestUnreadableTasksAndManifestsStopNoWorker(t *testing.T) {
 			w.Says(test.event, test.cause)
 			want := f.cleanRun(solve...)
 			testkit.SameText(t, f.Output(solve[:3]...), want)
-			if test.cause == damaged {
+			switch {
+			case test.cause == newer:
+				testkit.Eventually(t, "the task alone is left, for a newer worker", func() bool {
+					return f.stream("GRADESTREAM_TASKS_SMALL").CachedInfo().State.Msgs == 1
+				})
+			case test.manifest:
 				testkit.SameText(t, f.Output(solve...), want)
-			} else if left := f.stream("GRADESTREAM_TASKS_SMALL").CachedInfo().State.Msgs; left == 0 {
-				t.Error("the task was not left for a newer worker")
+			default:
+				testkit.SameText(t, f.Output("replay", "hit", "--follow"), want)
 			}
 		})
 	}
+}
+
+func TestStrayTaskIsDropped(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 1)
+	w := f.launch()
+	w.awaitReady(true)
+	_, err := f.js.Publish(t.Context(), "gradestream.tasks.small.native.nobody.0", []byte("\xff"))
+	must(t, err)
+	w.Says("task unreadable", damaged)
+	f.wantEmptyQueues()
+	f.Output("solve", rolling, dataset(f.Site, 1))
 }
 
 func TestResumeMendsDamagedData(t *testing.T) {

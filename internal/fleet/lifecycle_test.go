@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"gradestream/internal/testkit"
 )
@@ -13,7 +14,7 @@ import (
 func TestStoppingWorkerFinishesItsTaskAndTakesNoOther(t *testing.T) {
 	f := newCFleet(t)
 	w := f.launch("--grace", "1h")
-	f.gradeHeld("hw", 2, "--detach").Exits(0)
+	f.gradeHeld(2, "--detach").Exits(0)
 	program := w.awaitProgram()
 	w.awaitReady(true)
 	w.Signal(syscall.SIGTERM)
@@ -29,7 +30,7 @@ func TestGracefulRestartsNeverGiveJE(t *testing.T) {
 	f := newCFleet(t)
 	// Only a hand-back brings the task to the next worker in time.
 	f.Setenv("GRADESTREAM_ACK_WAIT", "1h")
-	grading := f.gradeHeld("hw", 1).Start()
+	grading := f.gradeHeld(1).Start()
 	for restart := range 20 {
 		w := f.launch("--grace", "20ms")
 		// Most stops come during the compilation.
@@ -44,6 +45,19 @@ func TestGracefulRestartsNeverGiveJE(t *testing.T) {
 	last.awaitMetrics(`redeliveries_total{lane="c"} 1`)
 }
 
+func TestFrozenWorkerBlamesNoProgram(t *testing.T) {
+	f := newCFleet(t)
+	w := f.launch()
+	const wallLimit = 5 * time.Second
+	grading := f.gradeHeld(1, "--time-limit", "2s").Start()
+	program := w.awaitProgram()
+	w.Signal(syscall.SIGSTOP)
+	must(t, syscall.Kill(int(program), syscall.SIGUSR1))
+	time.Sleep(wallLimit + time.Second)
+	w.Signal(syscall.SIGCONT)
+	wantVerdicts(t, grading, 0, "AC")
+}
+
 func TestWorkerOutlastsAnOutage(t *testing.T) {
 	f := newCFleet(t)
 	broker := f.brokers[0]
@@ -53,7 +67,7 @@ func TestWorkerOutlastsAnOutage(t *testing.T) {
 	w.awaitReady(false)
 	broker.Start()
 	w.awaitReady(true)
-	grading := f.gradeHeld("hw", 1).Start()
+	grading := f.gradeHeld(1).Start()
 	program := w.awaitProgram()
 
 	broker.Kill()
@@ -78,7 +92,7 @@ func TestWorkerOutlastsAnOutage(t *testing.T) {
 func TestWorkerStopsDuringAnOutage(t *testing.T) {
 	f := newCFleet(t)
 	w := f.launch("--grace", "100ms")
-	grading := f.gradeHeld("hw", 1).Start()
+	grading := f.gradeHeld(1).Start()
 	program := w.awaitProgram()
 	f.brokers[0].Kill()
 	w.Signal(syscall.SIGTERM).Exits(0)
@@ -91,7 +105,7 @@ func TestWorkerStopsDuringAnOutage(t *testing.T) {
 func TestWorkerOutlastsTheLossOfTheStore(t *testing.T) {
 	f := newCFleet(t)
 	w := f.launch()
-	grading := f.gradeHeld("hw", 1).Start()
+	grading := f.gradeHeld(1).Start()
 	program := w.awaitProgram()
 	broker := f.brokers[0]
 	broker.Kill()
@@ -102,7 +116,7 @@ func TestWorkerOutlastsTheLossOfTheStore(t *testing.T) {
 	grading.Exits(1).Says("no such batch", "To resume")
 	w.awaitReady(true)
 	w.awaitMetrics("busy_slots 0", `backlog_tasks{class="large",lane="c",state="waiting"} 0`)
-	grading = f.gradeHeld("hw", 1).Start()
+	grading = f.gradeHeld(1).Start()
 	w.awaitProgram().release(t)
 	wantVerdicts(t, grading, 0, "AC")
 }
@@ -116,4 +130,16 @@ func TestWorkerRestoresADeletedQueue(t *testing.T) {
 	w.awaitMetrics(`backlog_tasks{class="small",lane="native",state="waiting"} 0`)
 	data := dataset(f.Site, 3)
 	testkit.SameText(t, f.Output("solve", rolling, data), f.cleanRun("solve", rolling, data))
+}
+
+func TestSilentBrokerMakesAWorkerUnready(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 1)
+	w := f.launch()
+	w.awaitReady(true)
+	broker := f.brokers[0].Process.Signal(syscall.SIGSTOP)
+	w.awaitReady(false)
+	broker.Signal(syscall.SIGCONT)
+	w.awaitReady(true)
+	f.Output("solve", rolling, dataset(f.Site, 1))
 }

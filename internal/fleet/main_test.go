@@ -6,6 +6,7 @@ package fleet
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"strconv"
 	"strings"
@@ -24,7 +25,11 @@ const (
 	ackWait       = 2 * time.Second
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait for timeouts and elections. A flag on the command line still wins.
+	_ = flag.Set("test.parallel", "4")
+	testkit.Main(m)
+}
 
 // fleet is a site with outside brokers, and the test's own view of them.
 type fleet struct {
@@ -120,7 +125,8 @@ func (f *fleet) wantEachCaseOnce(want map[string]int) {
 		must(f.t, json.Unmarshal(msg.Data, &result))
 		for _, span := range result.Spans {
 			key := run{result.Batch, span.Submission, span.Dataset}
-			cases := append(seen[key], make([]bool, max(0, span.First+span.Cases-len(seen[key])))...)
+			cases := seen[key]
+			cases = append(cases, make([]bool, max(0, span.First+span.Cases-len(cases)))...)
 			for number := span.First; number < span.First+span.Cases; number++ {
 				if cases[number] {
 					f.t.Fatalf("case %d of %v is stored twice", number, key)

@@ -44,9 +44,9 @@ func (f *fleet) slowProgram(name, example string, sleep time.Duration) string {
 	return f.program(name, example, fmt.Sprintf("poll(0, 0, %d);", sleep.Milliseconds()))
 }
 
-// gradeHeld prepares the grading of right programs, a task each, that wait until they are released.
-func (f *fleet) gradeHeld(batch string, programs int, flags ...string) *testkit.Process {
-	args := []string{"grade", rolling, "--batch", batch, "--data", dataset(f.Site, 1), "--time-limit", "60s", "--format", "jsonl"}
+// gradeHeld prepares batch hw, of right programs, a task each, that wait until they are released.
+func (f *fleet) gradeHeld(programs int, flags ...string) *testkit.Process {
+	args := []string{"grade", rolling, "--batch", "hw", "--data", dataset(f.Site, 1), "--time-limit", "60s", "--format", "jsonl"}
 	for i := range programs {
 		args = append(args, f.program(fmt.Sprint("held", i, ".c"), "right.c", "signal(SIGUSR1, release); while (!released) poll(0, 0, 20);"))
 	}

@@ -51,7 +51,7 @@ func TestFullQueueSlowsItsSubmitterAndNobodyElse(t *testing.T) {
 			f.limit(queue, limit)
 			data := dataset(f.Site, cases)
 			big := f.Submit("solve", rolling, data, "--batch", "big", "--detach").Start()
-			testkit.Eventually(t, "the queue is full", func() bool { return f.stream(queue).CachedInfo().State.Msgs >= 4 })
+			big.Says("room in the queue")
 			f.Output("solve", rolling, dataset(f.Site, 1), "--batch", "small", "--detach")
 			if big.Exited() {
 				t.Fatalf("the submitter did not wait for room: %s", &big.Stderr)
@@ -69,8 +69,9 @@ func TestFullQueueSlowsItsSubmitterAndNobodyElse(t *testing.T) {
 
 func TestNoWorkerSitsOnTasks(t *testing.T) {
 	f := newCFleet(t)
+	f.Setenv("GRADESTREAM_ACK_WAIT", "1h")
 	slow := f.launch()
-	grading := f.gradeHeld("hw", 4).Start()
+	grading := f.gradeHeld(4).Start()
 	stuck := slow.awaitProgram()
 	slow.awaitMetrics("busy_slots 1", "slots 1",
 		`backlog_tasks{class="small",lane="c",state="waiting"} 3`, `backlog_tasks{class="small",lane="c",state="running"} 1`)
@@ -98,7 +99,7 @@ func TestStatusListsWorkersWithTheirLanguages(t *testing.T) {
 func TestCancelStopsARunningProgram(t *testing.T) {
 	f := newCFleet(t)
 	w := f.launch()
-	grading := f.gradeHeld("hw", 2).Start()
+	grading := f.gradeHeld(2).Start()
 	program := w.awaitProgram()
 	f.Output("cancel", "hw")
 	program.awaitEnd(t)
@@ -112,7 +113,7 @@ func TestDeadlyTaskEndsAsJEAndSparesItsNeighbour(t *testing.T) {
 	f := newCFleet(t)
 	f.Setenv("GRADESTREAM_CONCURRENCY", "2")
 	const deadly, neighbour, sharedDeaths = 0, 1, 3
-	grading := f.gradeHeld("hw", 2).Start()
+	grading := f.gradeHeld(2).Start()
 	for range sharedDeaths {
 		w := f.launch()
 		testkit.Eventually(t, "both tasks run", func() bool { return len(w.holding()) == 2 })

@@ -54,8 +54,8 @@ func (w *worker) get(path string) (status int, body string) {
 	w.t.Helper()
 	const serving = "serving probes and metrics"
 	w.WaitEvent(serving)
-	log := w.Stderr.String()
-	lines := testkit.JSONLines[struct{ Address string }](w.t, log[:strings.Index(log, serving)]+`"}`)
+	log, _, _ := strings.Cut(w.Stderr.String(), serving)
+	lines := testkit.JSONLines[struct{ Address string }](w.t, log+`"}`)
 	response, err := http.Get("http://" + lines[len(lines)-1].Address + path)
 	must(w.t, err)
 	defer response.Body.Close()

@@ -113,7 +113,7 @@ func (c *Client) Prepare(ctx context.Context, lanes []Lane) ([]*Queue, error) {
 		if err != nil {
 			return nil, err
 		}
-		queues[i] = &Queue{Lane: lane, client: c, consumer: consumer, AckWait: consumer.CachedInfo().Config.AckWait}
+		queues[i] = &Queue{Lane: lane, client: c, AckWait: consumer.CachedInfo().Config.AckWait}
 	}
 	return queues, nil
 }

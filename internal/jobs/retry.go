@@ -56,7 +56,7 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 		}
 		if !warned && waited > 2*firstTimeout {
 			warned = true
-			c.warnWaiting(what, err)
+			c.warnWaiting("waiting for the broker", what, err)
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
 			timeout = min(timeout*3/2, maxTimeout)
@@ -68,10 +68,10 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 }
 
 // warnWaiting speaks once for all the calls that wait together.
-func (c *Client) warnWaiting(what string, cause error) {
+func (c *Client) warnWaiting(message, what string, cause error) {
 	last := c.lastWarning.Load()
 	if (last == nil || time.Since(*last) > 2*firstTimeout) && c.lastWarning.CompareAndSwap(last, new(time.Now())) {
-		c.opts.Log.Warn().Err(cause).Str("action", what).Msg("waiting for the broker")
+		c.opts.Log.Warn().Err(cause).Str("action", what).Msg(message)
 	}
 }
 

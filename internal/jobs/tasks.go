@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 )
 
 // Task is a queue message. What there is to do stands in the batch's manifest.
@@ -33,14 +33,18 @@ func tasksFilter(class Class, id string) string {
 
 // Enqueue queues a task unless it is queued. While the queue is full, it waits.
 func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, index int) error {
+	const warnAfterTries = 30
 	task, lane := batch.Task(index), Lane{batch.Class, laneName}
-	for {
+	for tries := 1; ; tries++ {
 		err := c.tasks[lane.Class].putOnce(ctx, tasksPrefix+lane.String()+"."+task.key(), nil, encode(&task))
 		if err == nil {
 			c.wake(lane)
 		}
 		if !errors.Is(err, errStreamFull) {
 			return err
+		}
+		if tries == warnAfterTries {
+			c.warnWaiting("waiting for workers to make room in the queue", "queue a task", errStreamFull)
 		}
 		if err := Pause(ctx, 100*time.Millisecond); err != nil {
 			return err
@@ -76,8 +80,7 @@ type Queue struct {
 	// AckWait is the lane's own setting, which may not be this process's.
 	AckWait time.Duration
 
-	client   *Client
-	consumer jetstream.Consumer
+	client *Client
 }
 
 // Delivery is a task in a worker's hands. Its answers need not arrive: a lost one only brings the task again.
@@ -91,34 +94,47 @@ type Delivery struct {
 	Sequence uint64
 	Queue    *Queue
 
-	msg jetstream.Msg
+	msg *nats.Msg
 }
 
 // Pull takes one task, or returns nil at once when none is waiting.
 func (q *Queue) Pull() (*Delivery, error) {
-	fetched, err := q.consumer.FetchNoWait(1)
+	msg, err := q.fetch()
 	if err != nil {
 		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
 	}
-	msg := <-fetched.Messages()
 	if msg == nil {
-		return nil, fetched.Error()
+		return nil, nil
 	}
 	meta, err := msg.Metadata()
 	if err != nil {
 		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
 	}
 	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg}
-	task, err := decode(msg.Data(), func(t *Task) int { return t.Version })
-	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject(), "."+task.key())) {
+	task, err := decode(msg.Data, func(t *Task) int { return t.Version })
+	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject, "."+task.key())) {
 		err = fmt.Errorf("%w: it does not match its subject", ErrDamaged)
 	}
 	if err != nil {
-		delivery.Fault = fmt.Errorf("task message %s: %w", msg.Subject(), err)
+		delivery.Fault = fmt.Errorf("task message %s: %w", msg.Subject, err)
 	} else {
 		delivery.Task = *task
 	}
 	return delivery, nil
+}
+
+// Salvage returns the delivery of a damaged message as its subject describes it, or nil if that names no batch.
+func (d *Delivery) Salvage(ctx context.Context) (*Delivery, error) {
+	id, number, _ := strings.Cut(strings.TrimPrefix(d.msg.Subject, tasksPrefix+d.Queue.String()+"."), ".")
+	batches, err := d.Queue.client.Batches(ctx, func(error) {})
+	for _, batch := range batches {
+		if index, badIndex := strconv.Atoi(number); batch.ID == id && badIndex == nil {
+			salvaged := *d
+			salvaged.Task, salvaged.Fault = batch.Task(index), nil
+			return &salvaged, nil
+		}
+	}
+	return nil, err
 }
 
 // KeepAlive restarts the task's ack wait.
@@ -131,7 +147,7 @@ func (d *Delivery) Finish(ctx context.Context) { d.answer(ctx, "+ACK") }
 func (d *Delivery) answer(ctx context.Context, word string) {
 	c := d.Queue.client
 	_ = c.once(context.WithoutCancel(ctx), time.Second, func(ctx context.Context) error {
-		_, err := c.conn.RequestWithContext(ctx, d.msg.Reply(), []byte(word))
+		_, err := c.conn.RequestWithContext(ctx, d.msg.Reply, []byte(word))
 		return err
 	})
 }

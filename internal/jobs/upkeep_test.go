@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"gradestream/internal/testkit"
 )
 
 func TestUpdateKeepsUnknownFields(t *testing.T) {
@@ -53,4 +56,22 @@ func TestOverflowDeletedUnderAReaderIsNoDamage(t *testing.T) {
 	must(t, c.DeleteBatch(t.Context(), batch))
 	_, err = c.openResult(t.Context(), pointer)
 	wantError(t, err, ErrGone)
+}
+
+func TestLateTaskIsHandedBack(t *testing.T) {
+	c := connect(t, testkit.Server(t))
+	// The test stands in for the lane, whose stream does not exist.
+	queue := &Queue{Lane: Lane{Small, "slow"}, AckWait: time.Hour, client: c}
+	pulls, err := c.conn.SubscribeSync("$JS.API.CONSUMER.MSG.NEXT." + Small.Stream() + ".slow")
+	must(t, err)
+	answers, err := c.conn.SubscribeSync("answers")
+	must(t, err)
+	_, err = queue.Pull()
+	wantError(t, err, nats.ErrTimeout)
+	pull, err := pulls.NextMsg(testkit.Patience)
+	must(t, err)
+	must(t, c.conn.PublishRequest(pull.Reply, answers.Subject, []byte("{}")))
+	answer, err := answers.NextMsg(testkit.Patience)
+	must(t, err)
+	same(t, "answer", string(answer.Data), "-NAK")
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,8 +50,8 @@ type attempt struct {
 // attempt takes over the slot that the delivery was pulled for.
 func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	start := time.Now()
-	a := &attempt{Worker: w, delivery: d, slotsHeld: 1}
-	a.log = w.opts.Log.With().Str("batch", d.Batch).Int("task", d.Index).Int("attempt", d.Attempt).Str("lane", d.Queue.Name).Logger()
+	a := &attempt{Worker: w, slotsHeld: 1}
+	a.adopt(d)
 	defer w.unfinished.Release(1)
 	defer a.freeSlots()
 
@@ -69,6 +70,11 @@ func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	if settled.Outcome == Failed {
 		_ = jobs.Pause(ctx, failurePause)
 	}
+}
+
+func (a *attempt) adopt(d *jobs.Delivery) {
+	a.delivery = d
+	a.log = a.opts.Log.With().Str("batch", d.Batch).Int("task", d.Index).Int("attempt", d.Attempt).Str("lane", d.Queue.Name).Logger()
 }
 
 func keepAlive(d *jobs.Delivery) (stop func()) {
@@ -142,10 +148,10 @@ func (a *attempt) report(settled Settled, err error) {
 
 // run returns no error only when the task's result is stored.
 func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
-	d := a.delivery
-	if d.Fault != nil {
-		return nil, d.Fault
+	if err := a.salvage(ctx); err != nil {
+		return nil, err
 	}
+	d := a.delivery
 	ctx, release := a.batches.guard(ctx, d)
 	defer release()
 	batch, err := a.batches.batchOf(ctx, d.Task)
@@ -166,6 +172,21 @@ func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
 	a.freeSlots()
 	result.Worker = a.name
 	return result, a.publish(ctx, result)
+}
+
+// salvage gets past a damaged task message. Dropping it would leave a detached batch unfinished.
+func (a *attempt) salvage(ctx context.Context) error {
+	fault := a.delivery.Fault
+	if !errors.Is(fault, jobs.ErrDamaged) {
+		return fault
+	}
+	salvaged, err := a.delivery.Salvage(ctx)
+	if salvaged == nil {
+		return cmp.Or(err, fault)
+	}
+	a.adopt(salvaged)
+	a.log.Error().Err(fault).Msg("task read from its subject")
+	return nil
 }
 
 // decide judges the task, or gives it up as JE.
