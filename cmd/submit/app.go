@@ -12,6 +12,7 @@ import (
 	"gradestream/internal/jobs"
 	"gradestream/internal/language"
 	"gradestream/internal/report"
+	"gradestream/internal/runner"
 )
 
 const (
@@ -36,6 +37,8 @@ type app struct {
 	command *cobra.Command
 	// started is set once the command line has been understood.
 	started bool
+	// judging is set once this process has a worker of its own.
+	judging bool
 	// advice follows an error that leaves a batch unfinished.
 	advice []string
 }
@@ -77,6 +80,8 @@ type session struct {
 	*jobs.Client
 	// where names the broker without its secrets.
 	where string
+	// programs serves the worker in this process.
+	programs *runner.Runner
 }
 
 // withBroker connects to the URL, or opens the store, for as long as use runs.
@@ -97,7 +102,9 @@ func (a *app) withBroker(ctx context.Context, use func(*session) error) error {
 		return err
 	}
 	defer client.Close()
-	return use(&session{Client: client, where: conn.Where()})
+	programs := runner.New(runner.Options{Languages: a.languages, Cache: a.settings.Cache, Private: []string{a.settings.Store}})
+	defer programs.Close()
+	return use(&session{Client: client, where: conn.Where(), programs: programs})
 }
 
 func (a *app) connect(ctx context.Context) (*broker.Conn, error) {

@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gradestream/internal/grading"
 	"gradestream/internal/intake"
-	"gradestream/internal/language"
 	"gradestream/internal/problem"
 )
 
 type gradeFlags struct {
 	batchFlags
-	limitFlags
-	data     []string
-	single   bool
-	language string
+	problemFlags
+	data                     []string
+	single, dryRun, failFast bool
+	language                 string
 }
 
 func (a *app) gradeCommand() *cobra.Command {
@@ -28,13 +28,16 @@ func (a *app) gradeCommand() *cobra.Command {
 		Short: "Give each submission a verdict per case",
 		Long: `Give each submission a verdict per case.
 
-A SUBMISSION is source code (C, C++, Java, Python, Go), an answer file (.out, .ans,
-.txt), or a folder in which each file or sub-folder is one submission. Programs are
-compiled once and run confined. Without --data, a built-in problem uses its own suite.
-With several datasets, answers are a folder that holds NAME.out for each NAME.in.`,
+PROBLEM is a built-in problem, a Kattis, ICPC or DOMjudge package (a folder or zip),
+or a folder of NAME.in with NAME.ans or NAME.out.
+
+A SUBMISSION is source code (C, C++, Java, Python, Go) or an answer file (.out, .ans,
+.txt). A folder, a zip, a Moodle or Canvas download or a .jsonl file holds many.
+Programs are compiled once and run confined. With several datasets, answers are a
+folder that holds NAME.out for each NAME.in.`,
 		Example: `  submit grade rolling-table examples/programs/rolling-table
   submit grade rolling-table examples/answers --data examples/rolling-table.in
-  submit grade poker-shuffle class/ --data tests/ --format csv > gradebook.csv`,
+  submit grade tests/ moodle.zip --time-limit 1s --format csv > gradebook.csv`,
 		Args:              needs("PROBLEM", "SUBMISSION"),
 		ValidArgsFunction: completeProblem,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -42,10 +45,12 @@ With several datasets, answers are a folder that holds NAME.out for each NAME.in
 		},
 	}
 	flags.batchFlags.addTo(cmd)
-	flags.limitFlags.addTo(cmd)
+	flags.problemFlags.addTo(cmd)
 	cmd.Flags().StringVar(&flags.language, "language", "", "take every submission as this language, whatever its files are called")
-	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset, or a folder of .in files; may be repeated")
-	cmd.Flags().BoolVar(&flags.single, "single", false, "take a folder as one submission")
+	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset or a folder of them, in place of the problem's own; may be repeated")
+	cmd.Flags().BoolVar(&flags.single, "single", false, "take a folder or zip as one submission")
+	cmd.Flags().BoolVar(&flags.failFast, "fail-fast", false, "skip a program's other datasets once it has failed one")
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show who would be graded, in which language, and what is left out")
 	return cmd
 }
 
@@ -58,59 +63,83 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 		return err
 	}
 	defer spool.Close()
-	plan, err := untilInterrupted(ctx, func() (*problem.Plan, error) { return flags.plan(a.languages, problemName, paths, spool) })
+	loader := a.newLoader(spool, &flags.problemFlags, flags.data)
+	var problems []*problem.Loaded
+	plan, err := untilInterrupted(ctx, func() (plan *problem.Plan, err error) {
+		plan, problems, err = flags.plan(loader, problemName, paths)
+		return plan, err
+	})
 	if err != nil {
 		return badInput(err)
 	}
+	if flags.dryRun {
+		return a.printPlan(plan)
+	}
 	a.warnLeftOut(plan)
-	return a.runBatch(ctx, &flags.batchFlags, &plan.Manifest, spool)
+	return a.withBroker(ctx, func(s *session) error {
+		if err := a.settleTimeLimits(ctx, s, flags.name, loader, problems, &plan.Manifest); err != nil {
+			return err
+		}
+		return a.runBatch(ctx, s, &flags.batchFlags, &plan.Manifest, spool)
+	})
 }
 
-func (f *gradeFlags) plan(languages language.Set, problemName string, paths []string, spool *intake.Spool) (*problem.Plan, error) {
-	builtIn, err := problem.FindBuiltIn(problemName)
-	if err != nil {
-		return nil, err
-	}
-	var forced *language.Definition
+func (f *gradeFlags) plan(loader *problem.Loader, problemName string, paths []string) (*problem.Plan, []*problem.Loaded, error) {
+	plan := problem.NewPlan(loader.Spool, loader.Languages)
+	plan.Manifest.FailFast = f.failFast
 	if f.language != "" {
-		if forced, err = languages.Find(f.language); err != nil {
-			return nil, fmt.Errorf("--language: %w", err)
+		var err error
+		if plan.Language, err = loader.Languages.Find(f.language); err != nil {
+			return nil, nil, fmt.Errorf("--language: %w", err)
 		}
 	}
-	handIns, err := intake.Collect(paths, f.single, spool)
+	handIns, err := intake.Collect(paths, f.single, loader.Spool)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	programs, answers := problem.Kinds(handIns, languages)
-	if programs = programs || forced != nil; answers && !programs && len(f.data) == 0 {
-		return nil, errors.New("answer files need --data, the dataset that they answer")
-	}
-	datasets, err := intake.Datasets(f.data, true)
+	programs, answers := problem.Kinds(handIns, loader.Languages)
+	loader.ForPrograms = programs || plan.Language != nil
+	problems, indexes, err := loader.LoadFor(problemName, handIns)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	graded, err := problem.BuiltInForGrading(builtIn, datasets, programs, spool)
-	if err != nil {
-		return nil, err
+	if plan.NoAnswers = problems[0].Suite; plan.NoAnswers && answers && !loader.ForPrograms {
+		return nil, nil, errors.New("answer files need --data, the dataset that they answer")
 	}
-	f.apply(&graded.Limits)
-	plan := problem.NewPlan(spool, languages, graded)
-	plan.Language, plan.NoAnswers, plan.Manifest.FailFast = forced, len(f.data) == 0, f.failFast
+	for _, loaded := range problems {
+		plan.Manifest.Problems = append(plan.Manifest.Problems, loaded.Problem)
+	}
+	taken := map[[2]string]bool{}
 	for i := range handIns {
-		if err := plan.Add(&handIns[i], 0); err != nil {
-			return nil, err
+		// Two spellings of a problem can lead to one.
+		key := [2]string{problems[indexes[i]].Name, handIns[i].Name}
+		if taken[key] {
+			return nil, nil, fmt.Errorf("%s: two submissions to %s are named %q", handIns[i].Line, key[0], key[1])
+		}
+		taken[key] = true
+		if err := plan.Add(&handIns[i], indexes[i]); err != nil {
+			return nil, nil, err
 		}
 	}
-	return plan, nil
+	return plan, problems, nil
 }
 
 // warnLeftOut names files that play no part in a verdict. An UNGRADED submission's record names its own.
 func (a *app) warnLeftOut(plan *problem.Plan) {
+	const mostNamed = 20
+	named := 0
 	for i, files := range plan.LeftOut {
+		submission := &plan.Manifest.Submissions[i]
 		for _, file := range files {
-			if submission := &plan.Manifest.Submissions[i]; submission.Ungraded == "" {
+			if submission.Ungraded != "" {
+				break
+			}
+			if named++; named <= mostNamed {
 				a.console.warn("%s: %s is left out: %s", submission.Name, file.Path, file.Reason)
 			}
 		}
+	}
+	if named > mostNamed {
+		a.console.warn("%s left out; --dry-run lists them all", grading.Plural(named-mostNamed, "more file"))
 	}
 }

@@ -17,7 +17,7 @@ const maxNamedFaults = 100
 // print writes a batch's results to standard output, and to standard error what is not clean in them.
 func (a *app) print(ctx context.Context, b *batch.Batch, filter report.Filter, follow bool) error {
 	out := report.New(a.console.stdout, b.Name, b.Manifest, a.reportOptions(filter))
-	tally := tally{console: a.console, counts: map[grading.Verdict]int{}, only: filter.Submission}
+	tally := tally{console: a.console, manifest: b.Manifest, counts: map[grading.Verdict]int{}, only: filter.Submission}
 	if err := a.read(ctx, b, follow, func(result *grading.Result) error {
 		if err := out.Write(result); err != nil {
 			return err
@@ -48,7 +48,7 @@ func (a *app) read(ctx context.Context, b *batch.Batch, follow bool, each func(*
 
 func (a *app) warnUnserved(lanes []string) {
 	switch {
-	case len(lanes) == 0:
+	case len(lanes) == 0, a.embedded() && a.judging:
 	case a.embedded():
 		a.console.warn("no live worker takes this batch; repeat the command that made it, with --batch, to go on")
 	case slices.Contains(lanes, grading.NativeLane):
@@ -60,14 +60,24 @@ func (a *app) warnUnserved(lanes []string) {
 
 // tally counts records by verdict, and names the first that are not clean.
 type tally struct {
-	console *console
-	counts  map[grading.Verdict]int
-	named   int
+	console  *console
+	manifest *grading.Manifest
+	counts   map[grading.Verdict]int
+	named    int
 	// only, if set, is the one submission that was asked for.
 	only string
+	// broken names the submissions that break their promise.
+	broken []string
 }
 
 func (t *tally) add(result *grading.Result) {
+	if t.manifest.Kind == grading.Verify {
+		for submission, spans := range t.manifest.BySubmission(result) {
+			if submission.Promise.Broken(spans) != "" && (t.only == "" || submission.Name == t.only) {
+				t.broken = append(t.broken, submission.Name)
+			}
+		}
+	}
 	for i := range result.Spans {
 		span := &result.Spans[i]
 		if t.only != "" && span.Submission != t.only {
@@ -108,7 +118,10 @@ func (t *tally) conclude(name string) error {
 	if pending > 0 {
 		t.console.warn("batch %s is unfinished or cancelled: %s not judged", name, grading.Plural(pending, "case"))
 	}
-	if len(faults) > 0 || pending > 0 {
+	if len(t.broken) > 0 {
+		t.console.warn("batch %s has %s: %s", name, grading.Plural(len(t.broken), "broken promise"), strings.Join(t.broken, ", "))
+	}
+	if len(faults) > 0 || pending > 0 || len(t.broken) > 0 {
 		return errNotClean
 	}
 	return nil

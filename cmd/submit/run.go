@@ -20,7 +20,6 @@ import (
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
 	"gradestream/internal/report"
-	"gradestream/internal/runner"
 	"gradestream/internal/worker"
 )
 
@@ -51,32 +50,30 @@ func (a *app) checkBatchFlags(f *batchFlags) error {
 }
 
 // runBatch stores or resumes a batch and, unless it is detached, prints its results.
-func (a *app) runBatch(ctx context.Context, f *batchFlags, manifest *grading.Manifest, source grading.Blobs) error {
-	return a.withBroker(ctx, func(s *session) error {
-		name := f.name
-		if name == "" {
-			name = batch.NewName(f.verb, time.Now())
-		}
-		b, err := batch.Create(ctx, s.Client, name, manifest, source)
-		if errors.Is(err, jobs.ErrNameTaken) {
-			return fmt.Errorf("%w; choose another name, or run 'submit delete %s'", err, name)
-		}
-		if err != nil {
-			return err
-		}
-		a.console.say("batch %s", name)
-		if f.detach {
-			err = a.detach(ctx, s, b)
-		} else {
-			err = a.judged(ctx, s, b, func() error { return a.print(ctx, b, report.Filter{}, true) })
-		}
-		if err != nil && !errors.Is(err, errNotClean) {
-			a.advise(f, s, name)
-			return err
-		}
-		a.mindStoreSize(ctx, s)
+func (a *app) runBatch(ctx context.Context, s *session, f *batchFlags, manifest *grading.Manifest, source grading.Blobs) error {
+	name := f.name
+	if name == "" {
+		name = batch.NewName(f.verb, time.Now())
+	}
+	b, err := batch.Create(ctx, s.Client, name, manifest, source)
+	if errors.Is(err, jobs.ErrNameTaken) {
+		return fmt.Errorf("%w; choose another name, or run 'submit delete %s'", err, name)
+	}
+	if err != nil {
 		return err
-	})
+	}
+	a.console.say("batch %s", name)
+	if f.detach {
+		err = a.detach(ctx, s, b)
+	} else {
+		err = a.judged(ctx, s, b, func() error { return a.print(ctx, b, report.Filter{}, true) })
+	}
+	if err != nil && !errors.Is(err, errNotClean) {
+		a.advise(f, s, name)
+		return err
+	}
+	a.mindStoreSize(ctx, s)
+	return err
 }
 
 func (a *app) detach(ctx context.Context, s *session, b *batch.Batch) error {
@@ -100,9 +97,8 @@ func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow fun
 			withdraw(ctx, s, b)
 		}
 	}()
-	programs := runner.New(runner.Options{Languages: a.languages, Cache: a.settings.Cache, Private: []string{a.settings.Store}})
-	defer programs.Close()
-	onlyJudge := judge.New(programs)
+	a.judging = true
+	onlyJudge := judge.New(s.programs)
 	onlyJudge.Alone = true
 	w, err := worker.New(ctx, s.Client, onlyJudge, worker.Options{
 		Release: config.Release(), Slots: a.settings.Concurrency, Log: a.log,

@@ -57,5 +57,5 @@ func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, 
 	if err != nil {
 		return badInput(err)
 	}
-	return a.runBatch(ctx, flags, manifest, spool)
+	return a.withBroker(ctx, func(s *session) error { return a.runBatch(ctx, s, flags, manifest, spool) })
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"gradestream/internal/grading"
 )
 
 // tracker knows which of a batch's tasks have a result.
@@ -82,6 +84,12 @@ func (t *tracker) openLanes() []string {
 	for task, done := range t.done {
 		if lane := t.batch.Manifest.Tasks[task].Lane; !done && !slices.Contains(lanes, lane) {
 			lanes = append(lanes, lane)
+		}
+	}
+	// A validator's language is needed as well, though no task may be in its lane.
+	for _, problem := range t.batch.Manifest.Problems {
+		if v := problem.Validator; v != nil && v.Lane != grading.NativeLane && !slices.Contains(lanes, v.Lane) {
+			lanes = append(lanes, v.Lane)
 		}
 	}
 	return lanes

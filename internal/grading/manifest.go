@@ -1,10 +1,8 @@
 package grading
 
 import (
-	"path"
+	"iter"
 	"slices"
-	"strings"
-	"time"
 )
 
 // Kind says what a batch asks for.
@@ -14,6 +12,8 @@ type Kind string
 const (
 	Solve Kind = "solve"
 	Grade Kind = "grade"
+	// Verify grades a package's own submissions, which carry promises.
+	Verify Kind = "verify"
 )
 
 // NativeLane carries the tasks that need no toolchain. Every other lane is named after a language.
@@ -29,75 +29,28 @@ type Manifest struct {
 	Problems    []Problem    `json:"problems"`
 	Submissions []Submission `json:"submissions,omitempty"`
 	Tasks       []Task       `json:"tasks"`
+	// NotRun lists the submissions that a verifying batch leaves out.
+	NotRun []NotRun `json:"not_run,omitempty"`
 }
 
-// Problem is a built-in problem or a package, with the data of one batch.
-type Problem struct {
-	Name     string    `json:"name"`
-	BuiltIn  bool      `json:"built_in,omitempty"`
-	Limits   Limits    `json:"limits"`
-	Datasets []Dataset `json:"datasets"`
-}
-
-// AnswerStem is the name, without its extension, of an answer file for a dataset.
-func (p *Problem) AnswerStem(dataset int) string {
-	name := p.Datasets[dataset].Name
-	if p.BuiltIn {
-		return strings.TrimSuffix(name, path.Ext(name))
-	}
-	return name
-}
-
-// Limits bound one run of a program.
-type Limits struct {
-	Time time.Duration `json:"time_ns"`
-	// LanguageTime replaces Time for the languages that it names.
-	LanguageTime map[string]time.Duration `json:"language_time_ns,omitempty"`
-	Memory       int64                    `json:"memory_bytes"`
-	Output       int64                    `json:"output_bytes"`
-	// The rest bound a program's compiling. A batch without programs may lack them.
-	Source        int64         `json:"source_bytes,omitempty"`
-	CompileTime   time.Duration `json:"compile_time_ns,omitempty"`
-	CompileMemory int64         `json:"compile_memory_bytes,omitempty"`
-}
-
-// TimeFor is the CPU time limit of a language.
-func (l Limits) TimeFor(language string) time.Duration {
-	if limit, ok := l.LanguageTime[language]; ok {
-		return limit
-	}
-	return l.Time
-}
-
-// OutputFor is the output limit on a dataset: a right answer always fits.
-func (l Limits) OutputFor(d *Dataset) int64 { return max(l.Output, 2*d.AnswerSize) }
-
-// Dataset is one input file.
-type Dataset struct {
-	Name       string `json:"name"`
-	Cases      int    `json:"cases"`
-	AnswerSize int64  `json:"answer_size"`
-	// Slices hold a built-in problem's cases in their clean form.
-	Slices []Slice `json:"slices,omitempty"`
-}
-
-// Slice is a run of whole cases of a dataset.
-type Slice struct {
-	Input       Blob `json:"input"`
-	FirstCase   int  `json:"first_case"`
-	Cases       int  `json:"cases"`
-	AnswerLines int  `json:"answer_lines"`
+// NotRun is a package's own submission in a language that cannot be run.
+type NotRun struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 // Submission is one hand-in: answers, a program, or nothing that can be graded.
 type Submission struct {
-	Name    string `json:"name"`
+	Name string `json:"name"`
+	// ID is the person's number in a course system.
+	ID      string `json:"id,omitempty"`
 	Problem int    `json:"problem,omitempty"`
 	// Answers has one entry for each of the problem's datasets.
 	Answers []Answer `json:"answers,omitempty"`
 	Program *Program `json:"program,omitempty"`
 	// Ungraded says why there is nothing to grade.
-	Ungraded string `json:"ungraded,omitempty"`
+	Ungraded string   `json:"ungraded,omitempty"`
+	Promise  *Promise `json:"promise,omitempty"`
 }
 
 // Program is source code in one language.
@@ -115,9 +68,9 @@ type SourceFile struct {
 	Content Blob   `json:"content"`
 }
 
-func (p *Program) blobs() []Blob {
-	blobs := make([]Blob, len(p.Files))
-	for i, file := range p.Files {
+func blobsOf(files []SourceFile) []Blob {
+	blobs := make([]Blob, len(files))
+	for i, file := range files {
 		blobs[i] = file.Content
 	}
 	return blobs
@@ -125,7 +78,7 @@ func (p *Program) blobs() []Blob {
 
 // Answer is what a submission gave for one dataset.
 type Answer struct {
-	// Pieces are the answer's lines, cut where the dataset's slices are.
+	// Pieces are the answer's lines, cut where the dataset's slices are. A package's test has one.
 	Pieces []Blob `json:"pieces,omitempty"`
 	// Missing is set when the submission has no file for the dataset.
 	Missing bool `json:"missing,omitempty"`
@@ -137,6 +90,8 @@ type Answer struct {
 type Task struct {
 	Lane  string `json:"lane"`
 	Parts []Part `json:"parts"`
+	// Carried, if set, holds the parts' result from an earlier batch, which stands without judging.
+	Carried *Blob `json:"carried,omitempty"`
 }
 
 // Part is one slice of one dataset, to solve or to hold against a submission's
@@ -183,9 +138,39 @@ func (m *Manifest) Outline(part Part) []Span {
 		return spans
 	}
 	dataset := &problem.Datasets[part.Dataset]
-	slice := dataset.Slices[part.Slice]
-	span.Dataset, span.FirstCase, span.Cases = dataset.Name, slice.FirstCase, slice.Cases
+	span.Dataset, span.FirstCase, span.Cases = dataset.Name, 1, dataset.Cases
+	if dataset.Test == nil {
+		span.FirstCase, span.Cases = dataset.Slices[part.Slice].FirstCase, dataset.Slices[part.Slice].Cases
+	}
 	return []Span{span}
+}
+
+// PartsOf lists the parts that a submission consists of.
+func (m *Manifest) PartsOf(submission int) []Part {
+	if m.Submissions[submission].Answers == nil {
+		return []Part{{Submission: submission}}
+	}
+	var parts []Part
+	for d, dataset := range m.Problems[m.Submissions[submission].Problem].Datasets {
+		for s := range max(len(dataset.Slices), 1) {
+			parts = append(parts, Part{Submission: submission, Dataset: d, Slice: s})
+		}
+	}
+	return parts
+}
+
+// BySubmission yields the spans of each part of a grading's result, which must cover its task.
+func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
+	return func(yield func(*Submission, []Span) bool) {
+		rest := result.Spans
+		for _, part := range m.Tasks[result.Task].Parts {
+			own := len(m.Outline(part))
+			if !yield(m.SubmissionOf(part), rest[:own]) {
+				return
+			}
+			rest = rest[own:]
+		}
+	}
 }
 
 // Uniform gives every case of a task the same verdict and message.
@@ -234,12 +219,8 @@ func (m *Manifest) CommonBlobs() []Blob {
 		return nil
 	}
 	var blobs []Blob
-	for _, problem := range m.Problems {
-		for _, dataset := range problem.Datasets {
-			for _, slice := range dataset.Slices {
-				blobs = append(blobs, slice.Input)
-			}
-		}
+	for i := range m.Problems {
+		blobs = append(blobs, m.Problems[i].blobs()...)
 	}
 	return blobs
 }
@@ -247,12 +228,15 @@ func (m *Manifest) CommonBlobs() []Blob {
 // BlobsOf lists the blobs that a task needs beside the common ones.
 func (m *Manifest) BlobsOf(task int) []Blob {
 	var blobs []Blob
+	if carried := m.Tasks[task].Carried; carried != nil {
+		blobs = append(blobs, *carried)
+	}
 	for _, part := range m.Tasks[task].Parts {
 		switch submission := m.SubmissionOf(part); {
 		case submission == nil:
 			blobs = append(blobs, m.Problems[0].Datasets[part.Dataset].Slices[part.Slice].Input)
 		case submission.Program != nil:
-			blobs = append(blobs, submission.Program.blobs()...)
+			blobs = append(blobs, blobsOf(submission.Program.Files)...)
 		case submission.Answers != nil:
 			// All pieces, since a wrong one is PE or WA by the whole answer.
 			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)

@@ -2,6 +2,7 @@ package grading
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -44,13 +45,20 @@ func Plural(count int, noun string) string {
 	return fmt.Sprintf("%d %ss", count, noun)
 }
 
+// pythonPlace is the line on which Python says where an error is, some lines before it says what.
+var pythonPlace = regexp.MustCompile(`^\s*File "(.+)", line (\d+)`)
+
 // FirstError picks the line of a compiler's text that says most.
 func FirstError(text string) string {
+	place := ""
 	for line := range strings.Lines(text) {
+		if parts := pythonPlace.FindStringSubmatch(line); parts != nil {
+			place = parts[1] + ":" + parts[2] + ": "
+		}
 		lower := strings.ToLower(line)
 		// A linker's own "error:" line says only that it failed.
 		if strings.Contains(lower, "error:") || strings.Contains(lower, "undefined reference") || strings.Contains(lower, "multiple definition") {
-			return strings.TrimSpace(line)
+			return place + strings.TrimSpace(line)
 		}
 	}
 	for line := range strings.Lines(text) {

@@ -12,9 +12,9 @@ import (
 
 const layoutMessage = "the right tokens in another layout"
 
-// judgeAnswer holds one piece of an answer file against its slice.
-func (j *Judge) judgeAnswer(ctx context.Context, task Task, part grading.Part, span *grading.Span) error {
-	problem := task.Manifest.ProblemOf(part)
+// judgeAnswer holds one piece of an answer file against its slice or test.
+func (t *trial) judgeAnswer(ctx context.Context, task Task, part grading.Part, span *grading.Span) error {
+	problem := t.problem
 	dataset, answer := &problem.Datasets[part.Dataset], task.Manifest.SubmissionOf(part).Answers[part.Dataset]
 	switch {
 	case answer.Missing:
@@ -23,9 +23,11 @@ func (j *Judge) judgeAnswer(ctx context.Context, task Task, part grading.Part, s
 	case answer.TooLong:
 		span.Verdict, span.Message = grading.OLE, fmt.Sprintf("the answer is longer than the limit of %d bytes", problem.Limits.OutputFor(dataset))
 		return nil
+	case dataset.Test != nil:
+		return t.judgeAnswerToTest(ctx, dataset, answer.Pieces[0], span)
 	}
 	span.Verdict = grading.AC
-	solved, err := j.solutionOf(ctx, task.Blobs, problem, dataset.Slices[part.Slice])
+	solved, err := t.solutionOf(ctx, task.Blobs, problem, dataset.Slices[part.Slice])
 	if err != nil || solved.answer == answer.Pieces[part.Slice] {
 		return err
 	}
@@ -39,7 +41,7 @@ func (j *Judge) judgeAnswer(ctx context.Context, task Task, part grading.Part, s
 	if err != nil || len(span.Details) == 0 {
 		return err
 	}
-	onlyLayout, err := j.onlyLayoutDiffers(ctx, task, part)
+	onlyLayout, err := t.onlyLayoutDiffers(ctx, task, part)
 	if onlyLayout {
 		blameLayout(span)
 	}

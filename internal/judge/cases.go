@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"gradestream/internal/check"
@@ -31,8 +32,8 @@ func (t *trial) inputFile(ctx context.Context, dataset *grading.Dataset) (path s
 }
 
 // checkCases holds a program's output against a built-in dataset's answer.
-func (t *trial) checkCases(ctx context.Context, dataset *grading.Dataset, output *io.SectionReader, span *grading.Span) error {
-	clean := func() io.Reader { return text.Clean(io.NewSectionReader(output, 0, output.Size())) }
+func (t *trial) checkCases(ctx context.Context, dataset *grading.Dataset, output *os.File, span *grading.Span) error {
+	clean := func() io.Reader { return text.Clean(fromStart(output)) }
 	// Each slice goes on reading where the last one stopped.
 	lines := bufio.NewReaderSize(clean(), check.BufferSize)
 	examples := exampleKeeper{span: span}

@@ -6,6 +6,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gradestream/internal/grading"
@@ -13,10 +14,13 @@ import (
 	"gradestream/internal/solver"
 )
 
+// ErrUnable means that the task needs a toolchain that this host lacks, and another worker may have.
+var ErrUnable = errors.New("this worker cannot judge the task")
+
 // Judge judges tasks, any number at once, and caches what they share.
 type Judge struct {
 	// Alone says that no other worker can take a task. A toolchain that this host
-	// lacks then makes a JE, where it would otherwise be an error.
+	// lacks then makes a JE, and not ErrUnable.
 	Alone bool
 
 	runner    *runner.Runner
@@ -47,19 +51,35 @@ func (j *Judge) Judge(ctx context.Context, task Task) (*grading.Result, error) {
 	if task.Manifest.Kind == grading.Solve {
 		return solveSlice(ctx, task, parts[0])
 	}
+	if carried := task.Manifest.Tasks[task.Index].Carried; carried != nil {
+		data, err := grading.ReadBlob(ctx, task.Blobs, *carried)
+		if err != nil {
+			return nil, err
+		}
+		return grading.DecodeResult(data)
+	}
 	result := &grading.Result{}
+	var t *trial
 	for _, part := range parts {
+		if problem := task.Manifest.ProblemOf(part); t == nil || t.problem != problem {
+			t = &trial{Judge: j, blobs: task.Blobs, problem: problem}
+		}
 		spans := task.Manifest.Outline(part)
 		var err error
 		switch submission := task.Manifest.SubmissionOf(part); {
 		case submission.Ungraded != "":
 			setAll(spans, grading.Ungraded, submission.Ungraded)
 		case submission.Program != nil:
-			err = j.judgeProgram(ctx, task, part, spans)
+			err = t.judgeProgram(ctx, submission, task.Manifest.FailFast, spans)
 		default:
-			err = j.judgeAnswer(ctx, task, part, &spans[0])
+			err = t.judgeAnswer(ctx, task, part, &spans[0])
 		}
-		if err != nil {
+		switch {
+		case runner.Unable(err) && j.Alone:
+			setAll(spans, grading.JE, err.Error())
+		case runner.Unable(err):
+			return nil, fmt.Errorf("%w: %w", ErrUnable, err)
+		case err != nil:
 			return nil, err
 		}
 		result.Spans = append(result.Spans, spans...)

@@ -3,7 +3,6 @@ package judge
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 
 	"gradestream/internal/grading"
@@ -11,43 +10,51 @@ import (
 	"gradestream/internal/sandbox"
 )
 
-// trial is one program's way through a problem's datasets.
+// trial is one submission's way through a problem's datasets.
 type trial struct {
 	*Judge
 	blobs   grading.Blobs
 	problem *grading.Problem
-	build   *runner.Build
+	// build is nil for answer files.
+	build      *runner.Build
+	validators []*runner.Build
+	// broken, once set, is why the problem can judge nothing more.
+	broken string
 }
 
 // judgeProgram compiles a program once and runs it on each dataset, for which there is a span each.
-func (j *Judge) judgeProgram(ctx context.Context, task Task, part grading.Part, spans []grading.Span) error {
-	problem, program := task.Manifest.ProblemOf(part), task.Manifest.SubmissionOf(part).Program
-	if program.Refused != "" {
-		failToCompile(spans, program.Refused)
+func (t *trial) judgeProgram(ctx context.Context, submission *grading.Submission, failFast bool, spans []grading.Span) error {
+	if refused := submission.Program.Refused; refused != "" {
+		failToCompile(spans, refused)
 		return nil
 	}
-	build, release, err := j.runner.Build(ctx, program, task.Blobs, problem.Limits)
+	// The validators come first, so that a worker that cannot run them hands the task on at no cost.
+	releaseValidators, err := t.buildValidators(ctx)
+	defer releaseValidators()
+	if err != nil {
+		return err
+	}
+	build, release, err := t.runner.Build(ctx, t.problem.WithIncluded(submission.Program), t.blobs, t.problem.Limits)
 	defer release()
-	if runner.Unable(err) && j.Alone {
-		setAll(spans, grading.JE, err.Error())
-		return nil
-	}
 	if err != nil {
 		return err
 	}
 	for i := range spans {
 		spans[i].Toolchain = build.Release
 	}
-	if build.Refusal != "" {
+	if t.build = build; build.Refusal != "" {
 		failToCompile(spans, build.Refusal)
 		return nil
 	}
-	t := &trial{Judge: j, blobs: task.Blobs, problem: problem, build: build}
 	for i := range spans {
-		if err := t.judgeDataset(ctx, &problem.Datasets[i], &spans[i]); err != nil {
+		if t.broken != "" {
+			setAll(spans[i:], grading.JE, t.broken)
+			break
+		}
+		if err := t.judgeDataset(ctx, &t.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
-		if task.Manifest.FailFast && !passed(&spans[i]) {
+		if failFast && !passed(&spans[i]) || submission.Promise.Settles(spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break
 		}
@@ -72,11 +79,19 @@ func failToCompile(spans []grading.Span, text string) {
 func passed(span *grading.Span) bool { return span.Verdict.Passed() && len(span.Details) == 0 }
 
 func (t *trial) judgeDataset(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+	if dataset.Test != nil {
+		return t.judgeTest(ctx, dataset, span)
+	}
 	path, release, err := t.inputFile(ctx, dataset)
 	defer release()
 	if err != nil {
 		return err
 	}
+	return t.run(ctx, t.job(dataset), path, span, func(output *os.File) error { return t.checkCases(ctx, dataset, output, span) })
+}
+
+// run runs the program on an input file, and has the output checked if the run succeeds.
+func (t *trial) run(ctx context.Context, job runner.Job, path string, span *grading.Span, check func(output *os.File) error) error {
 	input, err := os.Open(path)
 	if err != nil {
 		return err
@@ -87,7 +102,6 @@ func (t *trial) judgeDataset(ctx context.Context, dataset *grading.Dataset, span
 		return err
 	}
 	defer output.Close()
-	job := t.job(dataset)
 	job.Stdin, job.Stdout = input, output
 	outcome, err := t.build.Run(ctx, job)
 	if err != nil {
@@ -97,11 +111,7 @@ func (t *trial) judgeDataset(ctx context.Context, dataset *grading.Dataset, span
 	if !outcome.Succeeded() {
 		return t.blameRun(ctx, job, outcome, span)
 	}
-	written, err := output.Stat()
-	if err != nil {
-		return err
-	}
-	return t.checkCases(ctx, dataset, io.NewSectionReader(output, 0, written.Size()), span)
+	return check(output)
 }
 
 func (t *trial) job(dataset *grading.Dataset) runner.Job {

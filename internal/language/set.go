@@ -36,6 +36,18 @@ var BuiltIn = sync.OnceValue(func() Set {
 	return set
 })
 
+//go:embed script.yaml
+var scriptFile []byte
+
+// Script is the language of a validator that has its own build and run scripts. It is in no Set.
+var Script = sync.OnceValue(func() *Definition {
+	set, err := parse(scriptFile)
+	if err != nil {
+		panic(err)
+	}
+	return set[0]
+})
+
 // Load returns the built-in languages and those of a file, if one is named.
 // The file's win, both for a name and for an extension.
 func Load(file string) (Set, error) {

@@ -59,15 +59,42 @@ func matchAnswers(problem *grading.Problem, files []intake.File) []*intake.File 
 	return matched
 }
 
+func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
+	problem := &p.Manifest.Problems[submission.Problem]
+	answers := make([]grading.Answer, len(problem.Datasets))
+	for d, file := range matchAnswers(problem, answerFiles(handIn)) {
+		if file == nil {
+			answers[d].Missing = true
+			continue
+		}
+		used = append(used, file.Path)
+		if err := file.Read(func(r io.Reader) (err error) {
+			answers[d], err = cutAnswer(r, problem, &problem.Datasets[d], p.spool)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	if len(used) > 0 {
+		submission.Answers = answers
+	}
+	return used, nil
+}
+
 // cutAnswer stores an answer as a piece for each slice of its dataset. The last piece takes whatever is left.
 func cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset, spool *intake.Spool) (grading.Answer, error) {
-	limited := &io.LimitedReader{R: text.Clean(r), N: problem.Limits.OutputFor(dataset) + 1}
+	if problem.BuiltIn {
+		r = text.Clean(r)
+	} else {
+		r = text.Data(r, false)
+	}
+	limited := &io.LimitedReader{R: r, N: problem.Limits.OutputFor(dataset) + 1}
 	clean := bufio.NewReaderSize(limited, 32<<10)
 	var answer grading.Answer
-	for i, slice := range dataset.Slices {
-		lines := slice.AnswerLines
-		if i == len(dataset.Slices)-1 {
-			lines = math.MaxInt
+	for i := range max(len(dataset.Slices), 1) {
+		lines := math.MaxInt
+		if i < len(dataset.Slices)-1 {
+			lines = dataset.Slices[i].AnswerLines
 		}
 		piece, err := spool.AddFrom(&firstLines{source: clean, left: lines})
 		if err != nil {

@@ -1,5 +1,3 @@
-// Package problem describes a problem as datasets and limits, matches
-// submissions to it, and cuts the work into tasks.
 package problem
 
 import (

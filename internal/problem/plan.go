@@ -3,7 +3,6 @@ package problem
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -12,10 +11,12 @@ import (
 	"gradestream/internal/language"
 )
 
-// Answers share a task up to these sizes, so that small files do not cost a message each.
 const (
+	// Answers share a task up to these sizes, so that small files do not cost a message each.
 	maxTaskParts = 32
 	maxTaskInput = 512 << 10
+	// maxSubmissions keeps a manifest within what every worker can hold in memory.
+	maxSubmissions = 200_000
 )
 
 // Plan builds the manifest of a grading, one submission at a time.
@@ -23,20 +24,22 @@ type Plan struct {
 	Manifest grading.Manifest
 	// LeftOut lists, for each submission, the files that play no part in its verdict.
 	LeftOut [][]LeftOut
-
-	// Language, if set, is taken for every hand-in, whatever its files are called.
+	// Language, if set, is taken for every hand-in that names none, whatever its files are called.
 	Language *language.Definition
 	// NoAnswers is set when the datasets are a suite that nobody can have answered.
 	NoAnswers bool
 
 	languages language.Set
 	spool     *intake.Spool
-	// room is the input that the last task can still take.
+	// room is the input that the last task can still take. It is negative if the task is closed.
 	room int64
 }
 
 // LeftOut is a file that is not graded.
-type LeftOut struct{ Path, Reason string }
+type LeftOut struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
 
 // NewPlan starts a grading on problems, whose data is in the spool.
 func NewPlan(spool *intake.Spool, languages language.Set, problems ...grading.Problem) *Plan {
@@ -45,63 +48,66 @@ func NewPlan(spool *intake.Spool, languages language.Set, problems ...grading.Pr
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
 func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
-	submission := grading.Submission{Name: handIn.Name, Problem: problem}
-	var used []string
-	var err error
-	if lang := cmp.Or(p.Language, languageOf(handIn.Files, p.languages)); lang != nil {
-		submission.Program, used, err = readProgram(handIn.Files, lang, p.Manifest.Problems[problem].Limits.Source, p.spool)
-	} else if !p.NoAnswers {
-		used, err = p.readAnswers(handIn, &submission)
+	if len(p.Manifest.Submissions) == maxSubmissions {
+		return fmt.Errorf("more submissions than the limit of %d for one batch", maxSubmissions)
 	}
+	submission := grading.Submission{Name: handIn.Name, ID: handIn.ID, Problem: problem}
+	used, err := p.read(handIn, &submission)
 	if err != nil {
 		return err
 	}
 	var leftOut []LeftOut
 	for _, file := range handIn.Files {
-		if !slices.Contains(used, file.Path) {
-			leftOut = append(leftOut, LeftOut{Path: file.Path, Reason: p.whyLeftOut(file, submission.Program)})
+		if submission.Ungraded == "" && (file.Unusable != "" || !slices.Contains(used, file.Path)) {
+			leftOut = append(leftOut, LeftOut{Path: file.Path, Reason: p.whyLeftOut(file, &submission)})
 		}
 	}
-	if len(used) == 0 {
+	if len(used) == 0 && submission.Ungraded == "" {
 		submission.Ungraded = whyUngraded(leftOut)
 	}
 	p.schedule(submission, leftOut)
 	return nil
 }
 
-func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
+// read fills in the submission's program or answers, and lists the files that they came from.
+func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
 	problem := &p.Manifest.Problems[submission.Problem]
-	answers := make([]grading.Answer, len(problem.Datasets))
-	for d, file := range matchAnswers(problem, answerFiles(handIn)) {
-		if file == nil {
-			answers[d].Missing = true
-			continue
-		}
-		used = append(used, file.Path)
-		if err := file.Read(func(r io.Reader) (err error) {
-			answers[d], err = cutAnswer(r, problem, &problem.Datasets[d], p.spool)
-			return err
-		}); err != nil {
-			return nil, err
+	lang := cmp.Or(p.Language, languageOf(handIn.Files, p.languages))
+	if handIn.Language != "" {
+		var unknown error
+		if lang, unknown = p.languages.Find(handIn.Language); unknown != nil {
+			submission.Ungraded = "nothing to grade: " + unknown.Error()
 		}
 	}
-	if len(used) > 0 {
-		submission.Answers = answers
+	switch {
+	case submission.Ungraded != "":
+	case lang == nil && handIn.Line != "":
+		err = fmt.Errorf(`%s: expected a "language", or --language for all lines`, handIn.Line)
+	case lang == nil && !p.NoAnswers && !problem.Interactive():
+		used, err = p.readAnswers(handIn, submission)
+	case lang == nil:
+	case problem.Languages != nil && !slices.Contains(problem.Languages, lang.Name):
+		submission.Ungraded = fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", lang.Name, strings.Join(problem.Languages, ", "))
+	default:
+		submission.Program, used, err = readProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
 	}
-	return used, nil
+	return used, err
 }
 
-func (p *Plan) whyLeftOut(file intake.File, program *grading.Program) string {
+func (p *Plan) whyLeftOut(file intake.File, submission *grading.Submission) string {
+	isAnswer := slices.Contains(answerExtensions, file.Ext())
 	switch {
 	case file.Unusable != "":
 		return file.Unusable
-	case program != nil:
-		return "not part of a program in " + program.Language
+	case submission.Program != nil:
+		return "not part of a program in " + submission.Program.Language
 	case p.Language != nil:
 		return "not source code in " + p.Language.Name
-	case slices.Contains(answerExtensions, file.Ext()) && p.NoAnswers:
+	case isAnswer && p.NoAnswers:
 		return "no source code, and an answer file needs --data"
-	case slices.Contains(answerExtensions, file.Ext()):
+	case isAnswer && p.Manifest.Problems[submission.Problem].Interactive():
+		return "no source code, which an interactive problem needs"
+	case isAnswer:
 		return "not named after a dataset (NAME.out for NAME.in)"
 	}
 	return "neither source code in a known language nor an answer (.out, .ans, .txt)"
@@ -124,39 +130,40 @@ func whyUngraded(leftOut []LeftOut) string {
 
 // schedule appends a submission and its tasks.
 func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
-	index := len(p.Manifest.Submissions)
 	p.Manifest.Submissions = append(p.Manifest.Submissions, submission)
 	p.LeftOut = append(p.LeftOut, leftOut)
-	whole := grading.Part{Submission: index}
-	switch program := submission.Program; {
-	case submission.Ungraded != "", program != nil && program.Refused != "":
-		p.addNativePart(whole, 0)
-	case program != nil:
-		p.Manifest.Tasks = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{whole}})
-	default:
-		for d, dataset := range p.Manifest.Problems[submission.Problem].Datasets {
-			for s, slice := range dataset.Slices {
-				p.addNativePart(grading.Part{Submission: index, Dataset: d, Slice: s}, slice.Input.Size)
-			}
+	problem := &p.Manifest.Problems[submission.Problem]
+	for _, part := range p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1) {
+		switch program := submission.Program; {
+		case submission.Ungraded != "", program != nil && program.Refused != "":
+			p.addPart(grading.NativeLane, part, 0)
+		case program != nil:
+			p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{part}}), -1
+		case problem.BuiltIn:
+			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].Slices[part.Slice].Input.Size)
+		case problem.Validator != nil:
+			p.addPart(problem.Validator.Lane, part, problem.Datasets[part.Dataset].AnswerSize)
+		default:
+			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].AnswerSize)
 		}
 	}
 }
 
-func (p *Plan) addNativePart(part grading.Part, size int64) {
+func (p *Plan) addPart(lane string, part grading.Part, size int64) {
 	tasks := p.Manifest.Tasks
-	if last := len(tasks) - 1; last >= 0 && tasks[last].Lane == grading.NativeLane && len(tasks[last].Parts) < maxTaskParts && size <= p.room {
+	if last := len(tasks) - 1; last >= 0 && tasks[last].Lane == lane && len(tasks[last].Parts) < maxTaskParts && size <= p.room {
 		tasks[last].Parts = append(tasks[last].Parts, part)
 		p.room -= size
 		return
 	}
-	p.Manifest.Tasks = append(tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{part}})
+	p.Manifest.Tasks = append(tasks, grading.Task{Lane: lane, Parts: []grading.Part{part}})
 	p.room = maxTaskInput - size
 }
 
 // Kinds reports whether any of the hand-ins is a program, and whether any other may hold answers.
 func Kinds(handIns []intake.HandIn, languages language.Set) (programs, answers bool) {
 	for i := range handIns {
-		isProgram := languageOf(handIns[i].Files, languages) != nil
+		isProgram := handIns[i].Line != "" || languageOf(handIns[i].Files, languages) != nil
 		programs, answers = programs || isProgram, answers || !isProgram && len(answerFiles(&handIns[i])) > 0
 	}
 	return programs, answers

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,4 +96,19 @@ func seconds(millis int64) string {
 
 func mebibytes(kib int64) string {
 	return strconv.FormatFloat(math.Round(float64(kib)/102.4)/10, 'f', -1, 64) + " MiB"
+}
+
+// TimeLimitOf words a problem's time limit with its origin. It is empty if the problem has none.
+func TimeLimitOf(problem *grading.Problem) string {
+	if problem.Limits.Time == 0 {
+		return ""
+	}
+	notes := []string{problem.TimeOrigin}
+	for _, language := range slices.Sorted(maps.Keys(problem.Limits.LanguageTime)) {
+		notes = append(notes, fmt.Sprintf("%s %s", language, problem.Limits.LanguageTime[language]))
+	}
+	if note := joinFilled("; ", notes...); note != "" {
+		return fmt.Sprintf("time limit %s (%s)", problem.Limits.Time, note)
+	}
+	return "time limit " + problem.Limits.Time.String()
 }

@@ -92,5 +92,8 @@ func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) 
 	case opts.Filter.Submission != "":
 		return newGrouper(manifest, opts.Filter, newCloseUp(out, opts))
 	}
+	if manifest.Kind == grading.Verify {
+		return newVerifyWriter(out, batch, manifest, opts)
+	}
 	return newGrouper(manifest, opts.Filter, newOverview(out, batch, manifest, opts))
 }

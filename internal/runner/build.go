@@ -196,6 +196,9 @@ func (b *Build) finish() error {
 		}
 		return err
 	}
+	if b.Definition == language.Script() {
+		return fs.WalkDir(out.FS(), ".", func(name string, _ fs.DirEntry, err error) error { return errors.Join(err, out.Chmod(name, 0o700)) })
+	}
 	program, isBuilt := strings.CutPrefix(b.Definition.Run[0], "{out}/")
 	if !isBuilt {
 		return nil

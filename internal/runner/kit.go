@@ -38,7 +38,7 @@ func (r *Runner) kit(ctx context.Context, name string) (*kit, error) {
 		if err != nil {
 			return nil, 0, fmt.Errorf("programs are refused: %w", err)
 		}
-		definition, err := r.opts.Languages.Find(name)
+		definition, err := append(language.Set{language.Script()}, r.opts.Languages...).Find(name)
 		if err != nil {
 			return nil, 0, fmt.Errorf("%w: %w", language.ErrMissing, err)
 		}

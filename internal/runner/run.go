@@ -2,9 +2,13 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,9 +19,7 @@ import (
 
 const (
 	// MaxTasks bounds a program's threads, those of its runtime included.
-	MaxTasks = 128
-	// jobDisk bounds a job that has a folder to write in.
-	jobDisk       = 64 << 20
+	MaxTasks      = 128
 	maxStderrText = 1500
 )
 
@@ -28,8 +30,11 @@ func WallLimit(cpu time.Duration) time.Duration { return 2*cpu + time.Second }
 type Job struct {
 	Args          []string
 	Stdin, Stdout *os.File
-	// Read and Write are what it may use beside its own files. Only a job with Write may start processes.
+	// Dir, if set, is where it starts. The program's files are linked there, unless their names are taken.
+	Dir string
+	// Read and Write are what it may use beside its own files. What it writes is bounded by Output.
 	Read, Write      []string
+	Spawn            bool
 	IgnoreBrokenPipe bool
 
 	Time time.Duration
@@ -57,16 +62,21 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 		limits.Wall = WallLimit(job.Time)
 	}
 	if len(job.Write) > 0 {
-		place.Tmp, limits.Disk = job.Write[0], jobDisk
+		place.Tmp, limits.Disk = job.Write[0], job.Output
+	}
+	if job.Dir != "" {
+		if err := b.linkSources(job.Dir); err != nil {
+			return Outcome{}, err
+		}
 	}
 	command, err := b.Command(b.Definition.Run, &place)
 	if err != nil {
 		return Outcome{}, err
 	}
 	raw, err := b.kit.box.Run(ctx, sandbox.Spec{
-		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: b.sources(),
+		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: cmp.Or(job.Dir, b.sources()),
 		Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.kit.readable, []string{b.folder}, job.Read), Write: job.Write, Spawn: len(job.Write) > 0,
+		Read: slices.Concat(b.kit.readable, []string{b.folder}, job.Read), Write: job.Write, Spawn: job.Spawn,
 	})
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
@@ -75,6 +85,16 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 		raw.Exceeded = sandbox.Memory
 	}
 	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
+}
+
+func (b *Build) linkSources(folder string) error {
+	entries, err := os.ReadDir(b.sources())
+	for _, entry := range entries {
+		if err := os.Symlink(filepath.Join(b.sources(), entry.Name()), filepath.Join(folder, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return err
 }
 
 // stderrOf keeps the end of a long text, and also its first lines, where Java and Go name the fault.

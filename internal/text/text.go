@@ -73,15 +73,38 @@ func (l *lineEnds) rewrite(data []byte) (size int) {
 	return size
 }
 
-// CleanUnlessBinary is Clean for test data, which passes unchanged if a NUL byte near its start shows that it is no text.
-func CleanUnlessBinary(r io.Reader) io.Reader {
+// Data is Clean for test data, which passes unchanged if a NUL byte near its start shows that it is no text.
+// With endLine, a last line that lacks its line end gets one.
+func Data(r io.Reader, endLine bool) io.Reader {
 	source := bufio.NewReader(r)
 	head, err := source.Peek(source.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
 		return &lineEnds{err: err}
-	}
-	if !isUTF16(head) && bytes.IndexByte(head, 0) >= 0 {
+	case !isUTF16(head) && bytes.IndexByte(head, 0) >= 0:
 		return source
+	case endLine:
+		return &lineEnder{source: Clean(source)}
 	}
 	return Clean(source)
+}
+
+type lineEnder struct {
+	source   io.Reader
+	lineOpen bool
+}
+
+func (l *lineEnder) Read(p []byte) (int, error) {
+	n, err := l.source.Read(p)
+	if n > 0 {
+		l.lineOpen = p[n-1] != '\n'
+	}
+	if !errors.Is(err, io.EOF) || !l.lineOpen {
+		return n, err
+	}
+	if n < len(p) {
+		p[n], l.lineOpen = '\n', false
+		n++
+	}
+	return n, nil
 }

@@ -120,7 +120,13 @@ func (a *attempt) settle(ctx context.Context, err error) Outcome {
 		return Unreadable
 	}
 	a.unmark(ctx)
-	d.Postpone(laterDelay)
+	if errors.Is(err, judge.ErrUnable) {
+		// Soon at first, for a worker that can take it; then seldom, so that it does not block the lane if none can.
+		d.Postpone(min(time.Duration(d.Attempt)*time.Second, time.Minute))
+		_ = jobs.Pause(ctx, failurePause)
+	} else {
+		d.Postpone(laterDelay)
+	}
 	return Postponed
 }
 
@@ -211,7 +217,7 @@ func (a *attempt) decide(ctx context.Context, task judge.Task) (*grading.Result,
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return nil, context.Cause(ctx)
-	case err == nil, errors.Is(err, jobs.ErrNewer):
+	case err == nil, errors.Is(err, jobs.ErrNewer), errors.Is(err, judge.ErrUnable):
 		return result, err
 	}
 	record := jobs.Attempts{Vanished: a.before.Vanished, Failed: a.before.Failed + 1, Cause: err.Error()}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/check"
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+)
+
+// problemFlags replace what a problem says about limits and comparing.
+type problemFlags struct {
+	time                          timeLimit
+	memory                        memoryLimit
+	both, absolute, relative      tolerance
+	caseSensitive, spaceSensitive bool
+}
+
+func (f *problemFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(&f.time, "time-limit", "CPU time of one run, in every language, such as 2s")
+	flags.Var(&f.memory, "memory-limit", "memory of one run, such as 256MiB")
+	flags.Var(&f.both, "float-tolerance", "accept numbers within this absolute or relative error, such as 1e-6")
+	flags.Var(&f.absolute, "float-absolute-tolerance", "accept numbers within this absolute error")
+	flags.Var(&f.relative, "float-relative-tolerance", "accept numbers within this relative error")
+	flags.BoolVar(&f.caseSensitive, "case-sensitive", false, "tell upper from lower case in a package's output")
+	flags.BoolVar(&f.spaceSensitive, "space-change-sensitive", false, "demand the answer's exact white space")
+}
+
+func (a *app) newLoader(spool *intake.Spool, f *problemFlags, data []string) *problem.Loader {
+	overrides := grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory)}
+	add := func(given bool, args ...string) {
+		if given {
+			overrides.ValidatorArgs = append(overrides.ValidatorArgs, args...)
+		}
+	}
+	add(f.both != "", "float_tolerance", string(f.both))
+	add(f.absolute != "", "float_absolute_tolerance", string(f.absolute))
+	add(f.relative != "", "float_relative_tolerance", string(f.relative))
+	add(f.caseSensitive, "case_sensitive")
+	add(f.spaceSensitive, "space_change_sensitive")
+	warn := func(warning string) { a.console.warn("%s", warning) }
+	return &problem.Loader{Spool: spool, Languages: a.languages, Data: data, Overrides: overrides, Warn: warn}
+}
+
+type tolerance string
+
+func (t *tolerance) Type() string   { return "number" }
+func (t *tolerance) String() string { return string(*t) }
+
+func (t *tolerance) Set(text string) error {
+	if _, err := check.ParseFlags([]string{"float_tolerance", text}); err != nil {
+		return errors.New("use a number of 0 or more, such as 1e-6 or 0.001")
+	}
+	*t = tolerance(text)
+	return nil
+}
+
+type timeLimit time.Duration
+
+func (t *timeLimit) Type() string { return "duration" }
+
+func (t *timeLimit) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
+
+func (t *timeLimit) Set(text string) error {
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit < time.Millisecond || limit > time.Hour {
+		return errors.New("use a time from 1ms to 1h with its unit, such as 2s or 500ms")
+	}
+	*t = timeLimit(limit)
+	return nil
+}
+
+type memoryLimit int64
+
+func (m *memoryLimit) Type() string { return "size" }
+
+func (m *memoryLimit) String() string {
+	if *m == 0 {
+		return ""
+	}
+	return grading.Size(int64(*m))
+}
+
+var sizeWithUnit = regexp.MustCompile(`^([0-9.]+) ?([kmg])(?:i?b?)$`)
+
+// Set takes MB for MiB, as problem statements do.
+func (m *memoryLimit) Set(text string) error {
+	const least, most = 4 << 20, 1 << 40
+	if parts := sizeWithUnit.FindStringSubmatch(strings.ToLower(text)); parts != nil {
+		number, _ := strconv.ParseFloat(parts[1], 64)
+		if size := number * float64(int64(1<<10)<<(10*strings.Index("kmg", parts[2]))); size >= least && size <= most {
+			*m = memoryLimit(size)
+			return nil
+		}
+	}
+	return errors.New("use a size from 4MiB to 1024GiB with its unit, such as 256MiB")
+}

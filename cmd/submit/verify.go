@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+	"gradestream/internal/report"
+)
+
+type verifyFlags struct {
+	batchFlags
+	problemFlags
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var flags verifyFlags
+	cmd := &cobra.Command{
+		Use:   "verify PACKAGE",
+		Short: "Hold a package's own submissions against what their folders promise",
+		Long: `Grade the submissions in a problem package, and hold each against what its folder
+promises: accepted, wrong_answer, time_limit_exceeded and so on. It exits 3 if a promise
+is broken. Submissions in languages that cannot be run are listed, and break none.`,
+		Example: "  submit verify examples/packages/mean\n  submit verify problem.zip --time-limit 2s",
+		Args:    exactly("PACKAGE"),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), &flags, args[0]) },
+	}
+	flags.batchFlags.addTo(cmd)
+	flags.problemFlags.addTo(cmd)
+	return cmd
+}
+
+func (a *app) verify(ctx context.Context, flags *verifyFlags, name string) error {
+	if err := a.checkBatchFlags(&flags.batchFlags); err != nil {
+		return err
+	}
+	spool, err := intake.NewSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	loader := a.newLoader(spool, &flags.problemFlags, nil)
+	loaded, err := untilInterrupted(ctx, func() (*problem.Loaded, error) { return loader.Load(name) })
+	if err != nil {
+		return badInput(err)
+	}
+	if len(loaded.Jury) == 0 {
+		return badInput(fmt.Errorf("%s: expected a package with submissions, as in submissions/accepted/; found none", name))
+	}
+	noted := map[string]bool{"": true}
+	for _, jury := range loaded.Jury {
+		if !noted[jury.Note] {
+			noted[jury.Note] = true
+			a.console.warn("%s: %s", name, jury.Note)
+		}
+	}
+	return a.withBroker(ctx, func(s *session) error {
+		plan, err := loader.PlanVerify(loaded, a.runs(ctx, s))
+		if err != nil {
+			return badInput(err)
+		}
+		manifest := &plan.Manifest
+		// The text report lists them itself.
+		if a.format != report.Text || flags.detach || len(manifest.Tasks) == 0 {
+			for _, left := range manifest.NotRun {
+				a.console.warn("%s is not run: %s", left.Name, left.Reason)
+			}
+		}
+		if len(manifest.Tasks) == 0 {
+			return badInput(fmt.Errorf("%s: none of its submissions can be run", name))
+		}
+		if err := a.settleTimeLimits(ctx, s, flags.name, loader, []*problem.Loaded{loaded}, manifest); err != nil {
+			return err
+		}
+		return a.runBatch(ctx, s, &flags.batchFlags, manifest, spool)
+	})
+}

@@ -1,0 +1,174 @@
+package grading
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Problem is a built-in problem or a package, with the data of one batch.
+type Problem struct {
+	Name    string `json:"name"`
+	BuiltIn bool   `json:"built_in,omitempty"`
+	Limits  Limits `json:"limits"`
+	// TimeOrigin says where a package's time limit came from.
+	TimeOrigin   string `json:"time_origin,omitempty"`
+	TimeInferred bool   `json:"time_inferred,omitempty"`
+	// Overrides are what flags asked for. Limits has them applied; a rejudge applies them again.
+	Overrides Overrides `json:"overrides,omitzero"`
+	Datasets  []Dataset `json:"datasets"`
+
+	// Validator is nil for a package that uses the default one.
+	Validator *Validator `json:"validator,omitempty"`
+	// Included holds the files that join every program, by language or under AnyLanguage.
+	Included map[string][]SourceFile `json:"included,omitempty"`
+	// Languages, if set, are the only ones allowed.
+	Languages []string `json:"languages,omitempty"`
+	// FileWriting lets programs write in their working folder.
+	FileWriting bool `json:"file_writing,omitempty"`
+}
+
+// AnyLanguage is the key of the files that are included in languages without their own.
+const AnyLanguage = "default"
+
+// Overrides replace what a problem says. Zero values replace nothing.
+type Overrides struct {
+	Time          time.Duration `json:"time_ns,omitempty"`
+	Memory        int64         `json:"memory_bytes,omitempty"`
+	ValidatorArgs []string      `json:"validator_args,omitempty"`
+}
+
+// Override applies overrides on top of those that the problem has.
+func (p *Problem) Override(o Overrides) {
+	if o.Time != 0 {
+		p.Limits.Time, p.Limits.LanguageTime, p.TimeOrigin, p.TimeInferred = o.Time, nil, "from --time-limit", false
+	}
+	p.Limits.Memory = cmp.Or(o.Memory, p.Limits.Memory)
+	if o.ValidatorArgs == nil {
+		o.ValidatorArgs = p.Overrides.ValidatorArgs
+	}
+	p.Overrides = Overrides{cmp.Or(o.Time, p.Overrides.Time), cmp.Or(o.Memory, p.Overrides.Memory), o.ValidatorArgs}
+}
+
+// AnswerStem is the name, without its extension, of an answer file for a dataset.
+func (p *Problem) AnswerStem(dataset int) string {
+	name := p.Datasets[dataset].Name
+	if p.BuiltIn {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// Interactive reports whether programs talk to the validator.
+func (p *Problem) Interactive() bool { return p.Validator != nil && p.Validator.Interactive }
+
+// ValidatorArgsFor lists the arguments with which a test's output is validated.
+func (p *Problem) ValidatorArgsFor(test *Test) []string {
+	args := test.ValidatorArgs
+	isTolerance := func(arg string) bool { return strings.HasPrefix(arg, "float_") }
+	// A tolerance that the package gives would still let through what a stricter flag means to stop.
+	for slices.ContainsFunc(p.Overrides.ValidatorArgs, isTolerance) && slices.ContainsFunc(args, isTolerance) {
+		at := slices.IndexFunc(args, isTolerance)
+		args = slices.Concat(args[:at], args[min(at+2, len(args)):])
+	}
+	return slices.Concat(args, p.Overrides.ValidatorArgs)
+}
+
+// WithIncluded returns a program with the problem's included files, which replace its own of the same name.
+func (p *Problem) WithIncluded(program *Program) *Program {
+	included, ok := p.Included[program.Language]
+	if !ok {
+		included = p.Included[AnyLanguage]
+	}
+	own := slices.DeleteFunc(slices.Clone(program.Files), func(file SourceFile) bool {
+		return slices.ContainsFunc(included, func(other SourceFile) bool { return other.Path == file.Path })
+	})
+	return &Program{Language: program.Language, Files: append(own, included...)}
+}
+
+func (p *Problem) blobs() []Blob {
+	var blobs []Blob
+	for _, dataset := range p.Datasets {
+		for _, slice := range dataset.Slices {
+			blobs = append(blobs, slice.Input)
+		}
+		if test := dataset.Test; test != nil {
+			blobs = append(append(blobs, test.Input, test.Answer), blobsOf(test.Files)...)
+		}
+	}
+	if p.Validator != nil {
+		for _, program := range p.Validator.Programs {
+			blobs = append(blobs, blobsOf(program.Files)...)
+		}
+	}
+	for _, files := range p.Included {
+		blobs = append(blobs, blobsOf(files)...)
+	}
+	return blobs
+}
+
+// Limits bound one run of a program.
+type Limits struct {
+	Time time.Duration `json:"time_ns"`
+	// LanguageTime replaces Time for the languages that it names.
+	LanguageTime map[string]time.Duration `json:"language_time_ns,omitempty"`
+	Memory       int64                    `json:"memory_bytes"`
+	Output       int64                    `json:"output_bytes"`
+	// The rest bound a program's compiling. A batch without programs may lack them.
+	Source        int64         `json:"source_bytes,omitempty"`
+	CompileTime   time.Duration `json:"compile_time_ns,omitempty"`
+	CompileMemory int64         `json:"compile_memory_bytes,omitempty"`
+}
+
+// TimeFor is the CPU time limit of a language.
+func (l Limits) TimeFor(language string) time.Duration {
+	if limit, ok := l.LanguageTime[language]; ok {
+		return limit
+	}
+	return l.Time
+}
+
+// OutputFor is the output limit on a dataset: a right answer always fits.
+func (l Limits) OutputFor(d *Dataset) int64 { return max(l.Output, 2*d.AnswerSize) }
+
+// Dataset is one input file.
+type Dataset struct {
+	Name       string `json:"name"`
+	Cases      int    `json:"cases"`
+	AnswerSize int64  `json:"answer_size"`
+	// Slices hold a built-in problem's cases in their clean form.
+	Slices []Slice `json:"slices,omitempty"`
+	// Test is a package's dataset, which is one case.
+	Test *Test `json:"test,omitempty"`
+}
+
+// Slice is a run of whole cases of a dataset.
+type Slice struct {
+	Input       Blob `json:"input"`
+	FirstCase   int  `json:"first_case"`
+	Cases       int  `json:"cases"`
+	AnswerLines int  `json:"answer_lines"`
+}
+
+// Test is an input of a package with its answer.
+type Test struct {
+	Input         Blob     `json:"input"`
+	Answer        Blob     `json:"answer"`
+	ValidatorArgs []string `json:"validator_args,omitempty"`
+	// Args and Files are for the program: its arguments, and what its working folder holds.
+	Args  []string     `json:"args,omitempty"`
+	Files []SourceFile `json:"files,omitempty"`
+}
+
+// Validator is a package's own judge of output. All its programs must accept.
+type Validator struct {
+	Programs []Program `json:"programs"`
+	// Lane leads to the workers that can run it.
+	Lane        string        `json:"lane"`
+	Interactive bool          `json:"interactive,omitempty"`
+	Time        time.Duration `json:"time_ns"`
+	Memory      int64         `json:"memory_bytes"`
+	Output      int64         `json:"output_bytes"`
+}

@@ -1,0 +1,204 @@
+package judge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"gradestream/internal/check"
+	"gradestream/internal/grading"
+	"gradestream/internal/runner"
+)
+
+// testExcerpt is how much of a test's input, answer and output a verdict keeps.
+const testExcerpt = 1024
+
+// openTest is a package's test as files on this host.
+type openTest struct {
+	*grading.Test
+	input, answer string
+	releases      []func()
+}
+
+func (t *trial) openTest(ctx context.Context, test *grading.Test) (open *openTest, err error) {
+	open = &openTest{Test: test}
+	if open.input, err = t.fileOf(ctx, open, test.Input); err == nil {
+		open.answer, err = t.fileOf(ctx, open, test.Answer)
+	}
+	return open, err
+}
+
+// fileOf returns the path of a blob's content, which stays until the test is closed.
+func (t *trial) fileOf(ctx context.Context, test *openTest, blob grading.Blob) (string, error) {
+	path, release, err := t.runner.File(ctx, blob.Hash, func() (io.Reader, error) { return t.blobs.Open(ctx, blob) })
+	test.releases = append(test.releases, release)
+	return path, err
+}
+
+func (o *openTest) close() {
+	for _, release := range o.releases {
+		release()
+	}
+}
+
+// judgeTest runs the program on one test of a package.
+func (t *trial) judgeTest(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+	test, err := t.openTest(ctx, dataset.Test)
+	defer test.close()
+	if err != nil {
+		return err
+	}
+	job := t.job(dataset)
+	job.Args = test.Args
+	if err := t.furnish(ctx, test, &job); err != nil {
+		return err
+	}
+	if t.problem.Interactive() {
+		return t.interact(ctx, test, job, span)
+	}
+	return t.run(ctx, job, test.input, span, func(output *os.File) error { return t.checkOutput(ctx, test, output, span) })
+}
+
+// furnish gives the job a working folder of its own if the test has files for it, or it may write.
+func (t *trial) furnish(ctx context.Context, test *openTest, job *runner.Job) error {
+	if len(test.Files) == 0 && !t.problem.FileWriting {
+		return nil
+	}
+	folder, remove, err := t.runner.Folder("work")
+	if err != nil {
+		return err
+	}
+	test.releases = append(test.releases, remove)
+	if job.Dir, job.Read = folder, []string{folder}; t.problem.FileWriting {
+		job.Write = job.Read
+	}
+	for _, file := range test.Files {
+		kept, err := t.fileOf(ctx, test, file.Content)
+		if err == nil {
+			err = copyInto(folder, file.Path, kept)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyInto makes a copy, since a program that may write could change the cached file through a link.
+func copyInto(folder, name, from string) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	target, err := root.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// judgeAnswerToTest holds an answer file against a package's test.
+func (t *trial) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given grading.Blob, span *grading.Span) error {
+	if t.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash {
+		span.Verdict = grading.AC
+		return nil
+	}
+	release, err := t.buildValidators(ctx)
+	defer release()
+	if err != nil || t.broken != "" {
+		span.Verdict, span.Message = grading.JE, t.broken
+		return err
+	}
+	test, err := t.openTest(ctx, dataset.Test)
+	defer test.close()
+	if err != nil {
+		return err
+	}
+	path, err := t.fileOf(ctx, test, given)
+	if err != nil {
+		return err
+	}
+	output, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	return t.checkOutput(ctx, test, output, span)
+}
+
+// checkOutput gives the span the validator's verdict on the output.
+func (t *trial) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
+	answer, err := os.Open(test.answer)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
+	var at check.Difference
+	if t.problem.Validator != nil {
+		err = t.validate(ctx, test, output, span)
+	} else {
+		at, err = compareTokens(answer, output, t.problem.ValidatorArgsFor(test.Test), span)
+	}
+	if err != nil || span.Verdict != grading.WA {
+		return err
+	}
+	example := exampleOf(test, span)
+	example.Expected, example.Got = new(excerptAround(answer, at.AnswerAt)), new(excerptAround(output, at.OutputAt))
+	span.Details = []grading.Detail{example}
+	return nil
+}
+
+func compareTokens(answer, output *os.File, args []string, span *grading.Span) (check.Difference, error) {
+	flags, err := check.ParseFlags(args)
+	if err != nil {
+		return check.Difference{}, err
+	}
+	difference, err := check.Tokens(answer, fromStart(output), flags)
+	if difference == nil {
+		span.Verdict = grading.AC
+		return check.Difference{}, err
+	}
+	span.Verdict, span.Message = grading.WA, difference.Message
+	return *difference, nil
+}
+
+func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
+
+func exampleOf(test *openTest, span *grading.Span) grading.Detail {
+	example := grading.Detail{Case: span.FirstCase, Verdict: span.Verdict, Message: span.Message}
+	if input, err := os.Open(test.input); err == nil {
+		defer input.Close()
+		example.Input = excerptAround(input, 0)
+	}
+	return example
+}
+
+// excerptAround shows a file from its start, or from shortly before an offset that lies further in.
+func excerptAround(file io.ReaderAt, offset int64) string {
+	const context, linesShown = 60, 10
+	buf := make([]byte, testExcerpt+1)
+	n, _ := file.ReadAt(buf, 0) // A failed read only shortens the example.
+	if offset < testExcerpt/2 && bytes.Count(buf[:min(int(offset), n)], []byte{'\n'}) < linesShown {
+		return grading.Excerpt(buf[:n], testExcerpt)
+	}
+	before := min(offset, context)
+	n, _ = file.ReadAt(buf, offset-before)
+	start := bytes.LastIndexByte(buf[:min(int(before), n)], '\n') + 1
+	if start > 0 {
+		return "…\n" + grading.Excerpt(buf[start:n], testExcerpt-context)
+	}
+	return "…" + grading.Excerpt(buf[:n], testExcerpt-context)
+}

@@ -1,0 +1,230 @@
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+)
+
+const juryFile = "submissions/submissions.yaml"
+
+// JurySubmission is one of a package's own submissions.
+type JurySubmission struct {
+	intake.HandIn
+	Promise grading.Promise
+	// Accepted is set for one that the time limit may be inferred from.
+	Accepted bool
+	// Note, if set, says what in the package bends the format.
+	Note string
+}
+
+type verdicts = []grading.Verdict
+
+// folderRules are the promises of the newer format.
+var folderRules = map[string]grading.Rule{
+	"accepted":            {Permitted: verdicts{grading.AC}},
+	"rejected":            {Required: verdicts{grading.WA, grading.TLE, grading.RTE}},
+	"wrong_answer":        {Permitted: verdicts{grading.AC, grading.WA}, Required: verdicts{grading.WA}},
+	"time_limit_exceeded": {Permitted: verdicts{grading.AC, grading.TLE}, Required: verdicts{grading.TLE}},
+	"run_time_error":      {Permitted: verdicts{grading.AC, grading.RTE}, Required: verdicts{grading.RTE}},
+	"brute_force":         {Permitted: verdicts{grading.AC, grading.TLE, grading.RTE}, Required: verdicts{grading.TLE, grading.RTE}},
+}
+
+// legacyRules replace them in the older format, which lets a milder failure come first.
+var legacyRules = map[string]grading.Rule{
+	"time_limit_exceeded": {Permitted: verdicts{grading.AC, grading.WA, grading.TLE}, Required: verdicts{grading.TLE}},
+	"run_time_error":      {Required: verdicts{grading.RTE}},
+}
+
+// folderAliases are names that packages use though the format does not.
+var folderAliases = map[string]string{
+	"runtime_error": "run_time_error", "memory_limit_exceeded": "run_time_error", "no_output": "wrong_answer", "correct": "accepted",
+}
+
+// expectation is an entry of submissions.yaml, or the part of one about some tests.
+type expectation struct {
+	Language        string               `yaml:"language"`
+	Permitted       words                `yaml:"permitted"`
+	Required        words                `yaml:"required"`
+	UseForTimeLimit string               `yaml:"use_for_time_limit"`
+	Others          map[string]yaml.Node `yaml:",inline"`
+}
+
+// uncheckedKeys are those of an expectation that name no tests.
+var uncheckedKeys = []string{"authors", "model_solution", "entrypoint", "score", "message"}
+
+func (p *pack) readJury(loaded *Loaded) error {
+	if p.isPlain() {
+		return nil
+	}
+	var expectations map[string]expectation
+	if file, found := p.byPath[juryFile]; found {
+		if err := readYAML(file, &expectations); err != nil {
+			return err
+		}
+	}
+	for _, folder := range topLevel(p.under("submissions")) {
+		if folder.Direct {
+			continue
+		}
+		for _, handIn := range topLevel(p.withConstants(folder.Files)) {
+			handIn.Name = folder.Name + "/" + handIn.Name
+			jury := p.promiseOfFolder(handIn, folder.Name)
+			if err := jury.expect(expectations, folder.Name, &loaded.Problem); err != nil {
+				return fmt.Errorf("%s: %w", p.byPath[juryFile].Origin, err)
+			}
+			loaded.Jury = append(loaded.Jury, jury)
+		}
+	}
+	return nil
+}
+
+func (p *pack) promiseOfFolder(handIn intake.HandIn, folder string) JurySubmission {
+	jury := JurySubmission{HandIn: handIn}
+	if meant, ok := folderAliases[folder]; ok {
+		jury.Note, folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
+	}
+	rule, known := folderRules[folder]
+	if !known {
+		jury.Note = fmt.Sprintf("submissions/%s promises nothing that can be checked", folder)
+	}
+	if older, ok := legacyRules[folder]; ok && p.settings.isLegacy() {
+		rule = older
+	}
+	if tagged := expectedResults(handIn.Files); tagged != nil {
+		rule = grading.Rule{Permitted: append(verdicts{grading.AC}, tagged...), Required: tagged}
+	} else if p.settings.isLegacy() {
+		// That format's judges stop at the failure that decides, so its packages promise nothing about later tests.
+		jury.Promise.StopAt = rule.Required
+	}
+	jury.Promise.Rules, jury.Accepted = []grading.Rule{rule}, folder == "accepted"
+	return jury
+}
+
+var (
+	expectedTag = regexp.MustCompile(`@EXPECTED_RESULTS@:[ \t]*([A-Za-z_, -]+)`)
+	tagVerdicts = map[string]grading.Verdict{
+		"CORRECT": grading.AC, "ACCEPTED": grading.AC, "WRONG_ANSWER": grading.WA, "NO_OUTPUT": grading.WA, "OUTPUT_LIMIT": grading.OLE,
+		"TIMELIMIT": grading.TLE, "TIME_LIMIT_EXCEEDED": grading.TLE, "RUN_ERROR": grading.RTE, "RUN_TIME_ERROR": grading.RTE,
+	}
+)
+
+// expectedResults reads the comment by which DOMjudge lets a source name its own verdicts.
+func expectedResults(files []intake.File) (listed verdicts) {
+	for _, file := range files {
+		var tag [][]byte
+		// An unreadable file is reported when it is graded.
+		_ = file.Read(func(r io.Reader) error {
+			source, err := io.ReadAll(io.LimitReader(r, maxSettingsSize))
+			tag = expectedTag.FindSubmatch(source)
+			return err
+		})
+		if tag == nil {
+			continue
+		}
+		for word := range strings.SplitSeq(strings.ToUpper(string(tag[1])), ",") {
+			if verdict, ok := tagVerdicts[strings.ReplaceAll(strings.Trim(word, " -"), "-", "_")]; ok {
+				listed = append(listed, verdict)
+			}
+		}
+	}
+	return listed
+}
+
+// expect adds what submissions.yaml says of the submission.
+func (j *JurySubmission) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
+	for _, pattern := range slices.Sorted(maps.Keys(expectations)) {
+		if !matchesGlob(pattern, j.Name) {
+			continue
+		}
+		said := expectations[pattern]
+		if said.Language != "" {
+			j.Language = said.Language
+		}
+		j.Accepted = j.Accepted && said.UseForTimeLimit != "false"
+		// The folder's own name changes its rule; any other pattern adds one.
+		if pattern != folder {
+			j.Promise.Rules = append(j.Promise.Rules, grading.Rule{})
+		}
+		rule := &j.Promise.Rules[0]
+		if pattern != folder {
+			rule = &j.Promise.Rules[len(j.Promise.Rules)-1]
+		}
+		if err := errors.Join(said.fill(rule), j.expectOfGroups(said, problem)); err != nil {
+			return err
+		}
+		j.Promise.StopAt = nil
+	}
+	j.Promise.Label = "-"
+	for _, rule := range slices.Backward(j.Promise.Rules) {
+		if len(rule.Required) > 0 {
+			j.Promise.Label = grading.JoinVerdicts(rule.Required, "/")
+		} else if len(rule.Permitted) > 0 && j.Promise.Label == "-" {
+			j.Promise.Label = grading.JoinVerdicts(rule.Permitted, "/")
+		}
+	}
+	if j.Promise.Label != "-" && strings.HasSuffix(j.Note, "checked") {
+		j.Note = ""
+	}
+	return nil
+}
+
+func (j *JurySubmission) expectOfGroups(said expectation, problem *grading.Problem) error {
+	for _, key := range slices.Sorted(maps.Keys(said.Others)) {
+		node := said.Others[key]
+		if slices.Contains(uncheckedKeys, key) || node.Kind != yaml.MappingNode {
+			continue
+		}
+		var rule grading.Rule
+		for i, dataset := range problem.Datasets {
+			if matchesGlob(key, dataset.Name) {
+				rule.Datasets = append(rule.Datasets, i)
+			}
+		}
+		var group expectation
+		if err := errors.Join(node.Decode(&group), group.fill(&rule)); err != nil {
+			return err
+		}
+		if rule.Datasets != nil {
+			j.Promise.Rules = append(j.Promise.Rules, rule)
+		}
+	}
+	return nil
+}
+
+func (e *expectation) fill(rule *grading.Rule) error {
+	parse := func(said words, into *verdicts) error {
+		if said.line == 0 {
+			return nil
+		}
+		*into = make(verdicts, len(said.list))
+		for i, code := range said.list {
+			var err error
+			if (*into)[i], err = grading.ParseVerdict(code); err != nil {
+				return fmt.Errorf("line %d: expected AC, WA, TLE or RTE, found %q", said.line, code)
+			}
+		}
+		return nil
+	}
+	return errors.Join(parse(e.Permitted, &rule.Permitted), parse(e.Required, &rule.Required))
+}
+
+// matchesGlob reports whether a pattern with * and {a,b} matches a name or a folder above it.
+func matchesGlob(pattern, name string) bool {
+	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSuffix(pattern, "/")), `\*`, `[^/]*`)
+	if strings.Contains(pattern, "{") {
+		expression = strings.NewReplacer(`\{`, "(?:", `\}`, ")", ",", "|").Replace(expression)
+	}
+	matched, _ := regexp.MatchString("^(?:"+expression+")(?:/|$)", path.Clean(name))
+	return matched
+}

@@ -1,0 +1,189 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"gradestream/internal/grading"
+)
+
+const (
+	minTimeLimit, maxTimeLimit = time.Millisecond, time.Hour
+	// packageMemory is the format's usual limit for programs, compilers and validators alike.
+	packageMemory = 2 << 30
+)
+
+// settings is problem.yaml, in the legacy format and the newer ones at once.
+type settings struct {
+	Version          string               `yaml:"problem_format_version"`
+	Type             words                `yaml:"type"`
+	Validation       words                `yaml:"validation"`
+	ValidatorFlags   words                `yaml:"validator_flags"`
+	Languages        words                `yaml:"languages"`
+	AllowFileWriting bool                 `yaml:"allow_file_writing"`
+	Constants        map[string]yaml.Node `yaml:"constants"`
+	Limits           struct {
+		Time        positive `yaml:"time_limit"`
+		Resolution  positive `yaml:"time_resolution"`
+		Multiplier  positive `yaml:"time_multiplier"`
+		Multipliers struct {
+			Accepted positive `yaml:"ac_to_time_limit"`
+		} `yaml:"time_multipliers"`
+		Memory          positive `yaml:"memory"`
+		Output          positive `yaml:"output"`
+		Code            positive `yaml:"code"`
+		CompileTime     positive `yaml:"compilation_time"`
+		CompileMemory   positive `yaml:"compilation_memory"`
+		ValidatorTime   positive `yaml:"validation_time"`
+		ValidatorMemory positive `yaml:"validation_memory"`
+		ValidatorOutput positive `yaml:"validation_output"`
+
+		Others map[string]yaml.Node `yaml:",inline"`
+	} `yaml:"limits"`
+
+	Others map[string]yaml.Node `yaml:",inline"`
+}
+
+// ignoredKeys belong to the format but mean nothing to a verdict.
+var ignoredKeys = strings.Fields(`name uuid version author credits source source_url license rights_owner embargo_until
+	keywords grading scoring time_safety_margin validation_passes`)
+
+func (p *pack) readSettings() error {
+	file, found := p.byPath[settingsFile]
+	if !found {
+		if at := slices.IndexFunc(p.Files, isSettingsBelow); at >= 0 && p.isPlain() {
+			return fmt.Errorf(`%s: expected one package, found a folder of them (%s); name one, or give each submission a "problem" in JSON Lines`,
+				p.Origin, p.Files[at].Path)
+		}
+		return nil
+	}
+	s := &p.settings
+	if err := readYAML(file, s); err != nil {
+		return err
+	}
+	for _, others := range []map[string]yaml.Node{s.Others, s.Limits.Others} {
+		for _, key := range slices.Sorted(maps.Keys(others)) {
+			if !slices.Contains(ignoredKeys, key) {
+				p.warn(file, "line %d: the key %s is not known, and is ignored", others[key].Line, key)
+			}
+		}
+	}
+	if !s.isLegacy() && !slices.Contains([]string{"2023-07-draft", "2023-07", "2025-09-draft", "2025-09"}, s.Version) {
+		p.warn(file, "the format %s is not known, and is read as 2025-09", s.Version)
+	}
+	for _, said := range []words{s.Type, s.Validation} {
+		for _, word := range said.list {
+			switch word {
+			case "multi-pass", "submit-answer":
+				return fmt.Errorf("%s: line %d: %s problems are not supported", file.Origin, said.line, word)
+			case "pass-fail", "scoring", "score", "interactive", "default", "custom":
+			default:
+				return fmt.Errorf("%s: line %d: %q is no type of problem or validation", file.Origin, said.line, word)
+			}
+		}
+	}
+	if s.says("scoring") || s.says("score") {
+		p.warn(file, "a scoring problem is judged pass or fail on each test; its scores are not computed")
+	}
+	return nil
+}
+
+func (s *settings) isLegacy() bool { return s.Version == "" || strings.HasPrefix(s.Version, "legacy") }
+
+// says reports whether the problem's type or validation has a word.
+func (s *settings) says(word string) bool {
+	return slices.Contains(s.Type.list, word) || slices.Contains(s.Validation.list, word)
+}
+
+func (s *settings) limits() grading.Limits {
+	l := &s.Limits
+	return grading.Limits{
+		Time: l.Time.seconds(0), Memory: l.Memory.bytes(1<<20, packageMemory), Output: l.Output.bytes(1<<20, defaultOutputLimit),
+		Source: l.Code.bytes(1<<10, defaultSourceLimit), CompileTime: l.CompileTime.seconds(defaultCompileTime),
+		CompileMemory: l.CompileMemory.bytes(1<<20, packageMemory),
+	}
+}
+
+func (s *settings) timing() timing {
+	if s.isLegacy() {
+		return timing{factor: float64(cmp.Or(s.Limits.Multiplier, 5)), step: time.Second}
+	}
+	return timing{factor: float64(cmp.Or(s.Limits.Multipliers.Accepted, s.Limits.Multiplier, 2)), step: s.Limits.Resolution.seconds(time.Second)}
+}
+
+// constantPairs lists each way to write a constant, followed by its value.
+func (s *settings) constantPairs() (pairs []string) {
+	for name, node := range s.Constants {
+		if node.Kind == yaml.ScalarNode {
+			pairs = append(pairs, "{{"+name+"}}", node.Value, "{{"+name+".value}}", node.Value)
+		}
+		for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
+			variant, value := node.Content[i].Value, node.Content[i+1].Value
+			if pairs = append(pairs, "{{"+name+"."+variant+"}}", value); variant == "value" {
+				pairs = append(pairs, "{{"+name+"}}", value)
+			}
+		}
+	}
+	return pairs
+}
+
+// positive is a number above zero. Its zero value is one that was not given.
+type positive float64
+
+func (p *positive) UnmarshalYAML(node *yaml.Node) error {
+	const most = 1e6
+	value, _ := strconv.ParseFloat(node.Value, 64)
+	if !(value > 0 && value <= most) {
+		return fmt.Errorf("line %d: expected a number above 0 and up to a million, without a unit; found %.40q", node.Line, node.Value)
+	}
+	*p = positive(value)
+	return nil
+}
+
+func (p positive) seconds(fallback time.Duration) time.Duration {
+	if p == 0 {
+		return fallback
+	}
+	return max(time.Duration(math.Round(float64(p)*1000))*time.Millisecond, minTimeLimit)
+}
+
+func (p positive) bytes(unit, fallback int64) int64 {
+	if p == 0 {
+		return fallback
+	}
+	return max(int64(float64(p)*float64(unit)), 1)
+}
+
+// words is a list that packages also write as one string, as a map with the key
+// flags, or as a map of switches. Its line is 0 if it was not given.
+type words struct {
+	list []string
+	line int
+}
+
+func (w *words) UnmarshalYAML(node *yaml.Node) error {
+	w.line = node.Line
+	switch node.Kind {
+	case yaml.SequenceNode:
+		return node.Decode(&w.list)
+	case yaml.MappingNode:
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if key, value := node.Content[i].Value, node.Content[i+1].Value; key == "flags" {
+				w.list = append(w.list, strings.Fields(value)...)
+			} else if value == "true" {
+				w.list = append(w.list, key)
+			}
+		}
+	default:
+		w.list = strings.Fields(node.Value)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/language"
+)
+
+// maxValidatorSource is well above testlib.h, the largest header in common use.
+const maxValidatorSource = 16 << 20
+
+func (p *pack) readValidator(loaded *Loaded) error {
+	s, settings := &p.settings, p.byPath[settingsFile]
+	programs := p.validatorPrograms()
+	promised := s.says("custom") || s.says("interactive")
+	switch {
+	case promised && len(programs) == 0:
+		return fmt.Errorf("%s: line %d: the problem needs its own validator, and neither output_validator/ nor output_validators/ holds one",
+			settings.Origin, max(s.Type.line, s.Validation.line))
+	case len(programs) == 0, p.isPlain():
+		return checkValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
+	case !promised && s.isLegacy():
+		p.warn(programs[0][0], "the default validator is used, since %s does not say validation: custom", settingsFile)
+		return checkValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
+	case s.says("interactive") && len(programs) > 1:
+		return fmt.Errorf("%s: an interactive problem has one validator, and this is a second", programs[1][0].Origin)
+	}
+	loaded.Validator = &grading.Validator{
+		Lane: grading.NativeLane, Interactive: s.says("interactive"), Time: s.Limits.ValidatorTime.seconds(time.Minute),
+		Memory: s.Limits.ValidatorMemory.bytes(1<<20, packageMemory), Output: s.Limits.ValidatorOutput.bytes(1<<20, defaultOutputLimit),
+	}
+	for _, files := range programs {
+		program, err := p.readValidatorProgram(p.withConstants(files))
+		if err != nil {
+			return err
+		}
+		if program.Language != language.Script().Name {
+			loaded.Validator.Lane = program.Language
+		}
+		loaded.Validator.Programs = append(loaded.Validator.Programs, *program)
+	}
+	return nil
+}
+
+// validatorPrograms lists each validator's files. The newer folder is one program, the older a folder of them.
+func (p *pack) validatorPrograms() (programs [][]intake.File) {
+	if files := p.under("output_validator"); len(files) > 0 {
+		if groups := topLevel(files); len(groups) == 1 {
+			files = groups[0].Files
+		}
+		return [][]intake.File{files}
+	}
+	var loose []intake.File
+	for _, group := range topLevel(p.under("output_validators")) {
+		if group.Direct {
+			loose = append(loose, group.Files...)
+		} else {
+			programs = append(programs, group.Files)
+		}
+	}
+	if hasScripts(loose) {
+		return append(programs, loose)
+	}
+	// Each loose source is a validator, and any header beside them serves all.
+	isSource := func(f intake.File) bool {
+		return p.Languages.OfFile(f.Path) != nil || language.Script().Compiles(f.Path)
+	}
+	for _, file := range loose {
+		if isSource(file) {
+			programs = append(programs, append([]intake.File{file}, slices.DeleteFunc(slices.Clone(loose), isSource)...))
+		}
+	}
+	if len(programs) == 0 && len(loose) > 0 {
+		programs = append(programs, loose)
+	}
+	return programs
+}
+
+func hasScripts(files []intake.File) bool {
+	return slices.ContainsFunc(files, func(f intake.File) bool { return f.Path == "build" || f.Path == "run" })
+}
+
+func (p *pack) readValidatorProgram(files []intake.File) (*grading.Program, error) {
+	lang := languageOf(files, p.Languages)
+	if hasScripts(files) || lang == nil && language.Script().Compiles(files[0].Path) {
+		kept, err := p.keepSources(files)
+		return &grading.Program{Language: language.Script().Name, Files: kept}, err
+	}
+	if lang == nil {
+		return nil, fmt.Errorf("%s: the validator is in no known language (%v), and has no build or run script", files[0].Origin, p.Languages.Names())
+	}
+	program, _, err := readProgram(files, lang, maxValidatorSource, p.Spool)
+	if err == nil && program.Refused != "" {
+		err = fmt.Errorf("%s: %s", files[0].Origin, program.Refused)
+	}
+	return program, err
+}

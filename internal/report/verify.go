@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+)
+
+// verifyWriter is the text of a package's own submissions, each beside its promise.
+type verifyWriter struct {
+	page
+	batch     string
+	manifest  *grading.Manifest
+	filter    Filter
+	nameWidth int
+	rows      int
+	broken    []string
+}
+
+func newVerifyWriter(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *verifyWriter {
+	w := &verifyWriter{page: newPage(out, opts.Color), batch: batch, manifest: manifest, filter: opts.Filter, nameWidth: len(nameHeader)}
+	for i := range manifest.Submissions {
+		w.nameWidth = max(w.nameWidth, min(display.StringWidth(Plain(manifest.Submissions[i].Name)), maxNameWidth))
+	}
+	problem := &manifest.Problems[0]
+	w.line(Plain(fmt.Sprintf("%s: %s, %s", problem.Name, grading.Plural(len(problem.Datasets), "test"), TimeLimitOf(problem))))
+	w.line("")
+	w.row(nameHeader, "PROMISE", "VERDICT"+padding("VERDICT", verdictWidth), "SLOWEST", "RESULT")
+	return w
+}
+
+func (w *verifyWriter) row(name, promise, paddedVerdict, slowest, outcome string) {
+	const promiseWidth, timeWidth = len("WA/TLE/RTE"), len("10.000 s")
+	w.line(strings.Join([]string{
+		name + padding(name, w.nameWidth), promise + padding(promise, promiseWidth), paddedVerdict, padding(slowest, timeWidth) + slowest, outcome,
+	}, gap))
+}
+
+func (w *verifyWriter) Write(result *grading.Result) error {
+	for submission, spans := range w.manifest.BySubmission(result) {
+		if !slices.ContainsFunc(spans, func(s grading.Span) bool { return w.filter.keepsVerdict(s.Verdict) }) {
+			continue
+		}
+		sum := standing{expected: len(spans)}
+		slowest := int64(-1)
+		for i := range spans {
+			for cases := range stretches(&spans[i]) {
+				sum.add(&cases)
+			}
+			if spans[i].Usage != nil {
+				slowest = max(slowest, spans[i].CPUMillis)
+			}
+		}
+		took, outcome := "", "kept"
+		if slowest >= 0 {
+			took = fmt.Sprintf("%.3f s", float64(slowest)/1000)
+		}
+		if why := submission.Promise.Broken(spans); why != "" {
+			outcome, w.broken = "BROKEN: "+shorten(Plain(why), maxCauseWidth), append(w.broken, submission.Name)
+		}
+		verdict := sum.verdict()
+		w.row(Plain(submission.Name), Plain(submission.Promise.Label), w.verdict(verdict)+padding(Plain(string(verdict)), verdictWidth), took, outcome)
+		w.rows++
+	}
+	return w.flush()
+}
+
+func (w *verifyWriter) Close() error {
+	w.line("")
+	w.line(fmt.Sprintf("%s: %d kept, %d broken", grading.Plural(w.rows, "promise"), w.rows-len(w.broken), len(w.broken)))
+	if len(w.broken) > 0 {
+		w.line(gap + "more: submit replay " + ShellQuote(w.batch) + " --submission " + ShellQuote(w.broken[0]))
+	}
+	if len(w.manifest.NotRun) > 0 {
+		w.line("")
+		w.line("Not run:")
+	}
+	for _, left := range w.manifest.NotRun {
+		w.line(gap + Plain(left.Name+": "+left.Reason))
+	}
+	return w.flush()
+}
