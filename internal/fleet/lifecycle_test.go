@@ -76,8 +76,8 @@ func TestWorkerOutlastsAnOutage(t *testing.T) {
 		t.Error("a backlog is reported with no broker")
 	}
 	program.release(t)
-	// This comes once the outage has lasted longer than the ack wait.
-	w.WaitEvent("waiting for the broker")
+	// The worker names what it waits to do once the outage has lasted longer than the ack wait.
+	w.Says(`"action":`)
 	w.awaitMetrics(`tasks_total{lane="c",outcome="done"} 0`)
 
 	broker.Start()

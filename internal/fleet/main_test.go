@@ -53,7 +53,8 @@ func newFleet(t *testing.T, brokers int, adjust ...func(*testkit.Broker)) *fleet
 	}
 	f.Setenv("GRADESTREAM_ACK_WAIT", ackWait.String())
 	f.Setenv("GRADESTREAM_CONCURRENCY", "1")
-	conn, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
+	conn, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	must(t, err)
 	t.Cleanup(conn.Close)
 	f.js, err = jetstream.New(conn)

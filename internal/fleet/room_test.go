@@ -73,7 +73,6 @@ func outgrow(t *testing.T, site *testkit.Site, makeRoom func(), adjust ...func(*
 	first := output("solve", rolling, small, "--batch", "first")
 	resume := []string{"solve", rolling, big, "--batch", "big"}
 	cut := submit(resume...).Exits(1).Says(noRoom, "intact", "To resume")
-	t.Log(&cut.Stderr)
 	makeRoom()
 	testkit.SameText(t, output("replay", "first"), first)
 
