@@ -52,7 +52,7 @@ input, 3 the output is not clean (INVALID, UNGRADED, JE or unfinished),
 	a.settings.BrokerFlags(flags)
 	root.AddCommand(
 		a.solveCommand(), a.gradeCommand(), a.replayCommand(), a.statusCommand(),
-		a.cancelCommand(), a.deleteCommand(), a.verifyCommand(), a.problemsCommand(), a.genCommand(),
+		a.cancelCommand(), a.deleteCommand(), a.verifyCommand(), a.rejudgeCommand(), a.diffCommand(), a.problemsCommand(), a.genCommand(),
 	)
 	if a.command, err = root.ExecuteContextC(ctx); err != nil && !a.started {
 		return wrongUsage(err)

@@ -31,6 +31,8 @@ type batchFlags struct {
 	verb   string
 	name   string
 	detach bool
+	// finished, if set, is called once the batch's results have been printed.
+	finished func(*batch.Batch) error
 }
 
 func (f *batchFlags) addTo(cmd *cobra.Command) {
@@ -71,6 +73,11 @@ func (a *app) runBatch(ctx context.Context, s *session, f *batchFlags, manifest 
 	if err != nil && !errors.Is(err, errNotClean) {
 		a.advise(f, s, name)
 		return err
+	}
+	if f.finished != nil && !f.detach {
+		if err := f.finished(b); err != nil {
+			return err
+		}
 	}
 	a.mindStoreSize(ctx, s)
 	return err

@@ -1,0 +1,222 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"unique"
+
+	"gradestream/internal/grading"
+)
+
+// Snapshot holds a grading's verdicts, without their messages and examples.
+type Snapshot struct {
+	Batch string
+	// Unfinished is set if some case has no verdict.
+	Unfinished bool
+
+	manifest *grading.Manifest
+	marks    map[*grading.Submission][]mark
+	// toolchains lists, by language, the toolchains that judged it.
+	toolchains map[string][]string
+}
+
+// mark is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
+type mark struct {
+	dataset      unique.Handle[string]
+	verdict      unique.Handle[grading.Verdict]
+	first, cases int32
+}
+
+// NewSnapshot starts an empty snapshot.
+func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
+	return &Snapshot{Batch: batch, manifest: manifest, marks: map[*grading.Submission][]mark{}, toolchains: map[string][]string{}}
+}
+
+// Add takes the next task's result.
+func (s *Snapshot) Add(result *grading.Result) {
+	for submission, spans := range s.manifest.BySubmission(result) {
+		marks := slices.Grow(s.marks[submission], len(spans))
+		for i := range spans {
+			span := &spans[i]
+			if known := s.toolchains[span.Language]; span.Toolchain != "" && !slices.Contains(known, span.Toolchain) {
+				s.toolchains[span.Language] = append(known, span.Toolchain)
+			}
+			s.Unfinished = s.Unfinished || span.Verdict == grading.Pending
+			for cases := range stretches(span) {
+				next := mark{unique.Make(span.Dataset), unique.Make(cases.Verdict), int32(cases.Case), int32(cases.Cases)}
+				if last := len(marks) - 1; last >= 0 && marks[last].dataset == next.dataset && marks[last].verdict == next.verdict {
+					marks[last].cases += next.cases
+				} else {
+					marks = append(marks, next)
+				}
+			}
+		}
+		s.marks[submission] = marks
+	}
+}
+
+// change is a line of `diff --format jsonl`. A side that lacks the submission is left out.
+type change struct {
+	Submission string        `json:"submission"`
+	Problem    string        `json:"problem"`
+	Old        *side         `json:"old,omitempty"`
+	New        *side         `json:"new,omitempty"`
+	Cases      []changedCase `json:"cases,omitempty"`
+}
+
+type side struct {
+	Verdict grading.Verdict `json:"verdict"`
+	Passed  int             `json:"passed"`
+	Total   int             `json:"total"`
+}
+
+// changedCase is a run of cases. A verdict is empty on the side that lacks them.
+type changedCase struct {
+	Dataset   string          `json:"dataset"`
+	FirstCase int             `json:"first_case"`
+	Cases     int             `json:"cases"`
+	Old       grading.Verdict `json:"old,omitempty"`
+	New       grading.Verdict `json:"new,omitempty"`
+}
+
+// comparison is two snapshots held against each other.
+type comparison struct {
+	old, new *Snapshot
+	changes  []change
+	// moves counts all submissions by their verdicts, old and new.
+	moves       map[[2]grading.Verdict]int
+	submissions int
+	// otherFiles counts the submissions that are in both, but are not the same hand-in.
+	otherFiles int
+}
+
+// single reports whether each batch has one problem, which is then taken for the same whatever its name.
+func (c *comparison) single() bool {
+	return len(c.old.manifest.Problems) == 1 && len(c.new.manifest.Problems) == 1
+}
+
+func compareSnapshots(before, after *Snapshot) *comparison {
+	c := &comparison{old: before, new: after, moves: map[[2]grading.Verdict]int{}}
+	keyOf := func(s *Snapshot, submission *grading.Submission) [2]string {
+		if c.single() {
+			return [2]string{submission.Name}
+		}
+		return [2]string{submission.Name, s.manifest.Problems[submission.Problem].Name}
+	}
+	unmatched := map[[2]string]*grading.Submission{}
+	for i := range before.manifest.Submissions {
+		unmatched[keyOf(before, &before.manifest.Submissions[i])] = &before.manifest.Submissions[i]
+	}
+	for i := range after.manifest.Submissions {
+		submission := &after.manifest.Submissions[i]
+		c.add(unmatched[keyOf(after, submission)], submission)
+		delete(unmatched, keyOf(after, submission))
+	}
+	for i := range before.manifest.Submissions {
+		if submission := &before.manifest.Submissions[i]; unmatched[keyOf(before, submission)] != nil {
+			c.add(submission, nil)
+		}
+	}
+	return c
+}
+
+func (c *comparison) add(old, current *grading.Submission) {
+	one := change{Old: c.old.sideOf(old), New: c.new.sideOf(current)}
+	if current != nil {
+		one.Submission, one.Problem = current.Name, c.new.manifest.Problems[current.Problem].Name
+	} else {
+		one.Submission, one.Problem = old.Name, c.old.manifest.Problems[old.Problem].Name
+	}
+	if old != nil && current != nil {
+		one.Cases = c.changedCases(old, current)
+		if old.Program != nil && current.Program != nil && !slices.Equal(old.Program.Files, current.Program.Files) {
+			c.otherFiles++
+		}
+	}
+	c.submissions++
+	c.moves[[2]grading.Verdict{one.Old.verdict(), one.New.verdict()}]++
+	if len(one.Cases) > 0 || one.Old.verdict() != one.New.verdict() {
+		c.changes = append(c.changes, one)
+	}
+}
+
+func (s *side) verdict() grading.Verdict {
+	if s == nil {
+		return ""
+	}
+	return s.Verdict
+}
+
+func (s *Snapshot) sideOf(submission *grading.Submission) *side {
+	if submission == nil {
+		return nil
+	}
+	sum := &side{Verdict: grading.AC}
+	for _, dataset := range s.manifest.Problems[submission.Problem].Datasets {
+		sum.Total += dataset.Cases
+	}
+	for _, m := range s.marks[submission] {
+		switch verdict := m.verdict.Value(); {
+		case verdict.Passed():
+			sum.Passed += int(m.cases)
+		case verdict == grading.JE, verdict == grading.Pending && sum.Verdict != grading.JE, sum.Verdict == grading.AC:
+			sum.Verdict = verdict
+		}
+	}
+	return sum
+}
+
+// changedCases lists the cases whose verdict differs. One that only one batch has counts if it was not passed.
+func (c *comparison) changedCases(old, current *grading.Submission) (changed []changedCase) {
+	before, after := c.old.marks[old], c.new.marks[current]
+	if slices.Equal(before, after) || old.Ungraded != "" || current.Ungraded != "" {
+		return nil
+	}
+	// A lone dataset is the same one under another name.
+	lone := len(c.old.manifest.Problems[old.Problem].Datasets) == 1 && len(c.new.manifest.Problems[current.Problem].Datasets) == 1
+	var order []string
+	byDataset := map[string]*[2][]mark{}
+	for which, marks := range [][]mark{after, before} {
+		for _, m := range marks {
+			name := m.dataset.Value()
+			if lone && len(order) > 0 {
+				name = order[0]
+			}
+			if byDataset[name] == nil {
+				byDataset[name], order = &[2][]mark{}, append(order, name)
+			}
+			byDataset[name][which] = append(byDataset[name][which], m)
+		}
+	}
+	for _, name := range order {
+		changed = appendChanged(changed, name, byDataset[name][1], byDataset[name][0])
+	}
+	return changed
+}
+
+// appendChanged walks one dataset's marks, which begin at case 1 and leave no gap.
+func appendChanged(changed []changedCase, dataset string, before, after []mark) []changedCase {
+	const beyond = 1 << 30
+	head := func(marks []mark) (verdict grading.Verdict, end int) {
+		if len(marks) == 0 {
+			return "", beyond
+		}
+		return marks[0].verdict.Value(), int(marks[0].first + marks[0].cases)
+	}
+	for at := 1; len(before)+len(after) > 0; {
+		old, oldEnd := head(before)
+		current, newEnd := head(after)
+		end := min(oldEnd, newEnd)
+		if cmp.Or(old, grading.AC) != cmp.Or(current, grading.AC) {
+			changed = append(changed, changedCase{dataset, at, end - at, old, current})
+		}
+		if oldEnd == end {
+			before = before[1:]
+		}
+		if newEnd == end {
+			after = after[1:]
+		}
+		at = end
+	}
+	return changed
+}
