@@ -81,6 +81,9 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 			return err
 		}
 		a.console.say("grading %d of %s again", plan.Judged, grading.Plural(len(plan.Manifest.Submissions), "submission"))
+		if kept := len(plan.Manifest.Submissions) - plan.Judged; kept > 0 && plan.HasOtherData() {
+			a.console.warn("with --verdict, the other %d keep verdicts from other data or another checker", kept)
+		}
 		flags.finished = func(b *batch.Batch) error {
 			a.console.say("")
 			_, err := a.compare(ctx, before, b, a.console.stderr, report.Options{Format: report.Text})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gradestream/internal/grading"
@@ -154,6 +155,14 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 		}
 	}
 	return submission, nil
+}
+
+// HasOtherData reports whether a right answer may now be another than before.
+func (r *Rejudge) HasOtherData() bool {
+	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
+		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Validator, now.Validator) &&
+			slices.Equal(old.Overrides.ValidatorArgs, now.Overrides.ValidatorArgs)
+	})
 }
 
 // ErrOtherTests means that verdicts cannot be carried over.
