@@ -128,9 +128,9 @@ func TestDiffOfUnrelatedBatchesAndWrongUse(t *testing.T) {
 	site.Output("grade", "tests", "class", "--batch", "old")
 	site.Remove("class/half")
 	site.Write("class/=\x1b[2J/a.out", "yes\n")
-	site.Output("grade", "tests", "class", "--batch", "new", "--float-tolerance", "1")
+	site.Output("grade", "tests", "class", "--batch", "new", "--float-absolute-tolerance", "1")
 	expectChanges(t, site, "old", "new", "=\x1b[2J >WA", "right WA>AC b:1+1", "half WA>")
-	if text := site.Output("diff", "old", "new"); strings.Contains(text, "\x1b") || !strings.Contains(text, "none -> float_tolerance 1, in a, b") {
+	if text := site.Output("diff", "old", "new"); strings.Contains(text, "\x1b") || !strings.Contains(text, "none -> float_absolute_tolerance 1, in a, b") {
 		t.Errorf("got %q", text)
 	}
 	if sheet := site.Output("diff", "old", "new", "--format", "csv"); !strings.Contains(sheet, "\n'=") {
