@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gradestream/internal/text"
 )
 
-// maxHandInZip bounds a zip that is somebody's hand-in, packed and unpacked.
+// maxHandInZip bounds each zip in somebody's hand-in, and what all of them unpack to.
 const maxHandInZip = 128 << 20
 
 // HandIn is what one person handed in.
@@ -112,8 +114,8 @@ func opensWithBrace(file *File) bool {
 			io.Closer
 		}{content, opened}, nil
 	}
-	head, _ := content.Peek(16)
-	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte(`{"`))
+	head, _ := content.Peek(64)
+	return bytes.HasPrefix(bytes.Join(bytes.Fields(text.Source(head)), nil), []byte(`{"`))
 }
 
 // handIns splits a collection by its top-level names, or by person where a course system wrote them.
@@ -144,7 +146,7 @@ func (t *Tree) handIns() []HandIn {
 		items = append(items, one)
 	}
 	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.name, b.name) })
-	handIns := groupByPerson(items)
+	handIns := groupByPerson(items, isCanvas(items, canvasDownload.MatchString(filepath.Base(t.Origin))))
 	for i := range handIns {
 		handIns[i].origin = filepath.Join(t.Origin, handIns[i].origin)
 	}
@@ -164,12 +166,13 @@ func (h *HandIn) unzip(spool *Spool) error {
 		return nil
 	}
 	var files []File
+	room := int64(maxHandInZip)
 	for _, file := range h.Files {
 		if !file.isZip() {
 			files = append(files, file)
 			continue
 		}
-		inside, err := unzipHandIn(file, spool)
+		inside, err := unzipHandIn(file, spool, &room)
 		if errors.Is(err, ErrSpool) {
 			return err
 		}
@@ -190,7 +193,8 @@ func (h *HandIn) unzip(spool *Spool) error {
 
 func (f File) isZip() bool { return f.Ext() == ".zip" && f.Unusable == "" }
 
-func unzipHandIn(file File, spool *Spool) ([]File, error) {
+// unzipHandIn takes what the zip unpacks to from room.
+func unzipHandIn(file File, spool *Spool, room *int64) ([]File, error) {
 	packed, err := file.Open()
 	if err != nil {
 		return nil, bareCause(err)
@@ -203,7 +207,7 @@ func unzipHandIn(file File, spool *Spool) ([]File, error) {
 	if blob.Size > maxHandInZip {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
 	}
-	tree, err := openZip(file.Origin, spool.section(blob), maxHandInZip)
+	tree, err := openZip(file.Origin, spool.section(blob), max(*room, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -215,7 +219,11 @@ func unzipHandIn(file File, spool *Spool) ([]File, error) {
 		if inside.Unusable != "" || inside.target != inside.place {
 			continue
 		}
-		if err := inside.Read(func(r io.Reader) error { _, err := io.Copy(io.Discard, r); return err }); err != nil {
+		if err := inside.Read(func(r io.Reader) error {
+			size, err := io.Copy(io.Discard, r)
+			*room -= size
+			return err
+		}); err != nil {
 			return nil, fmt.Errorf("%s is damaged", inside.Path)
 		}
 	}

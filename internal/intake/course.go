@@ -13,6 +13,8 @@ var (
 	moodleName = regexp.MustCompile(`(?s)^(.+?)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?$`)
 	// Name, user id, then the attachment's id and the file's own name, or a text or link entry.
 	canvasName = regexp.MustCompile(`(?s)^(.+?)(?:_LATE|_late)?_([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$`)
+	// Browsers number a second download.
+	canvasDownload = regexp.MustCompile(`^submissions[ (\d)-]*\.zip$`)
 	// Canvas numbers a file whose name the user has uploaded before.
 	reupload = regexp.MustCompile(`(?s)^(.+)-\d{1,3}(\.[^.]+)$`)
 )
@@ -42,29 +44,34 @@ func canvasUpload(one *item) (upload, bool) {
 	return upload{person{parts[1], parts[2]}, cmp.Or(parts[4], parts[5]), parts[3]}, true
 }
 
-// isCanvas asks for more than matching names, since hw_1_1_ana.c and hw_1_2_ben.c match too and must not be merged.
-func isCanvas(items []*item) bool {
+// isCanvas asks for more than matching names, since hw_1_1001_ana.c and hw_1_1002_ben.c match too and must not be merged.
+// savedAsCanvas says that the collection has the file name that Canvas gives a download.
+func isCanvas(items []*item, savedAsCanvas bool) bool {
 	matches, longIDs := 0, true
-	names, attachments := map[string]bool{}, map[string]bool{}
+	names, nameOfID, seen := map[string]bool{}, map[string]string{}, map[upload]bool{}
 	for _, one := range items {
 		found, ok := canvasUpload(one)
 		if !ok {
 			continue
 		}
 		// The members of a group share an attachment, but one person never has it twice.
-		key := found.name + "/" + found.id + "/" + found.attachment
-		if found.attachment != "" && attachments[key] {
+		key := upload{person: found.person, attachment: found.attachment}
+		if found.attachment != "" && seen[key] {
 			return false
 		}
-		matches, names[found.name], attachments[key] = matches+1, true, true
+		// An id has one name, and a single digit that files share is an exercise's number.
+		if name, known := nameOfID[found.id]; known && (name != found.name || len(found.id) == 1) {
+			return false
+		}
+		matches, names[found.name], nameOfID[found.id], seen[key] = matches+1, true, found.name, true
 		longIDs = longIDs && (found.attachment == "" || len(found.attachment) >= 3)
 	}
-	return 2*matches >= len(items) && (len(names) > 1 || longIDs)
+	// One name on everything is more likely the assignment's than a student's.
+	return 2*matches >= len(items) && (len(names) > 1 || longIDs && (matches == 1 || savedAsCanvas))
 }
 
 // groupByPerson makes a hand-in of each person's uploads, and one of each other item.
-func groupByPerson(items []*item) []HandIn {
-	canvas := isCanvas(items)
+func groupByPerson(items []*item, canvas bool) []HandIn {
 	var handIns []HandIn
 	index, namesakes := map[person]int{}, map[string]int{}
 	uploads := map[int][]upload{}

@@ -69,6 +69,8 @@ func parseProgramLine(line []byte) (handIn HandIn, source string, err error) {
 		return handIn, "", fmt.Errorf("expected text for %q, found a JSON %s", wrong.Field, wrong.Value)
 	} else if ok {
 		return handIn, "", fmt.Errorf("expected one JSON object on each line, found a JSON %s", wrong.Value)
+	} else if bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) {
+		return handIn, "", errors.New("expected one JSON object on each line, found a JSON array")
 	} else if err != nil {
 		return handIn, "", fmt.Errorf("expected one JSON object on each line: %w", err)
 	}

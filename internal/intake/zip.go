@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 
 	"gradestream/internal/text"
@@ -45,11 +46,11 @@ func openZip(origin string, content *io.SectionReader, limit int64) (*Tree, erro
 		return nil, fmt.Errorf("not a zip, or a damaged one (%w)", err)
 	}
 	a := &archive{origin: origin, files: map[string]*zip.File{}, folders: map[string][]entry{".": nil}}
-	legacy := slices.ContainsFunc(reader.File, func(f *zip.File) bool { return !utf8.ValidString(f.Name) })
+	codePage := codePageOf(reader.File)
 	// The reader refuses an entry that is longer than it claims.
 	room := uint64(limit)
 	for _, file := range reader.File {
-		name := entryName(file, legacy)
+		name := entryName(file, codePage)
 		if file.UncompressedSize64 > room {
 			return nil, fmt.Errorf("with %s it unpacks to more than the limit of %s for a zip of its size; if it is no zip bomb, unpack it first",
 				name, humanize.IBytes(uint64(limit)))
@@ -67,18 +68,31 @@ func openZip(origin string, content *io.SectionReader, limit int64) (*Tree, erro
 	return w.Tree, nil
 }
 
+// codePageOf judges by all names at once, since one machine wrote them and a short name alone can mislead.
+func codePageOf(files []*zip.File) encoding.Encoding {
+	var sample []byte
+	seen := map[string]bool{}
+	for _, file := range files {
+		for element := range strings.SplitSeq(file.Name, "/") {
+			if !utf8.ValidString(element) && !seen[element] {
+				seen[element], sample = true, append(append(sample, element...), '/')
+			}
+		}
+	}
+	if sample == nil {
+		return encoding.Nop
+	}
+	return text.LegacyEncoding(sample, charmap.CodePage850)
+}
+
 // entryName reads a name as its maker meant it. macOS writes UTF-8 without saying so;
 // Windows writes the machine's code page, and some of its tools write backslashes.
-func entryName(file *zip.File, legacy bool) string {
+func entryName(file *zip.File, codePage encoding.Encoding) string {
 	name := file.Name
 	if unicode := unicodePath(file); unicode != "" {
 		name = unicode
-	} else if legacy && file.Flags&flagUTF8 == 0 {
-		elements := strings.Split(name, "/")
-		for i, element := range elements {
-			elements[i] = string(text.FromLegacy([]byte(element), charmap.CodePage850))
-		}
-		name = strings.Join(elements, "/")
+	} else if file.Flags&flagUTF8 == 0 {
+		name, _ = codePage.NewDecoder().String(name) // Every byte has a meaning or a stand-in.
 	}
 	return strings.ReplaceAll(name, `\`, "/")
 }

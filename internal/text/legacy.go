@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 )
@@ -26,15 +27,20 @@ func Source(data []byte) []byte {
 	return FromLegacy(data, charmap.Windows1252)
 }
 
-// FromLegacy reads bytes that are not UTF-8 as GBK if they look like it, and else in a western code page.
+// FromLegacy reads bytes that are not UTF-8 in their LegacyEncoding.
 func FromLegacy(data []byte, western *charmap.Charmap) []byte {
+	decoded, _ := LegacyEncoding(data, western).NewDecoder().Bytes(data) // Every byte has a meaning or a stand-in.
+	return decoded
+}
+
+// LegacyEncoding is GBK for bytes that look like it, and else a western code page.
+func LegacyEncoding(data []byte, western *charmap.Charmap) encoding.Encoding {
 	if looksLikeGBK(data) {
 		if decoded, err := simplifiedchinese.GBK.NewDecoder().Bytes(data); err == nil && !bytes.ContainsRune(decoded, utf8.RuneError) {
-			return decoded
+			return simplifiedchinese.GBK
 		}
 	}
-	decoded, _ := western.NewDecoder().Bytes(data) // Every byte has a meaning or a stand-in.
-	return decoded
+	return western
 }
 
 // looksLikeGBK asks that half the pairs be common Chinese characters, since an
