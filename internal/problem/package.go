@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -132,13 +133,24 @@ func readYAML[T any](file intake.File, into *T) error {
 		return err
 	}
 	if err := yaml.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%s: %w", file.Origin, text.YAMLError(err))
+		return fmt.Errorf("%s: %w%s", file.Origin, text.YAMLError(err), oddBlankHint(data))
 	}
 	return nil
 }
 
+var oddBlank = regexp.MustCompile(`(?m)^ *\t|^[ \w:-]*\x{a0}`)
+
+// oddBlankHint names a cause of broken YAML that an editor does not show.
+func oddBlankHint(data []byte) string {
+	at := oddBlank.FindIndex(data)
+	if at == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (line %d has a tab or a no-break space where YAML wants plain spaces)", bytes.Count(data[:at[0]], []byte("\n"))+1)
+}
+
 var (
-	domjudgeTimeLimit = regexp.MustCompile(`(?m)^[ \t]*timelimit[ \t]*=(.*)$`)
+	domjudgeTimeLimit = regexp.MustCompile(`(?mi)^[ \t]*timelimit[ \t]*=(.*)$`)
 	wholeFile         = regexp.MustCompile(`(?s)\A\s*(\S.*)`)
 )
 

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"path"
@@ -38,6 +39,21 @@ func languageOf(files []intake.File, languages language.Set) *language.Definitio
 	return best
 }
 
+// isDocument reports whether a file with an extension is a PDF or binary, such as a picture or a Word file.
+func isDocument(file intake.File) bool {
+	if file.Ext() == "" {
+		// It may be a pipe, which can be read only once.
+		return false
+	}
+	var head []byte
+	// An unreadable file is reported when it is read as source.
+	_ = file.Read(func(r io.Reader) (err error) {
+		head, err = io.ReadAll(io.LimitReader(text.Clean(r), 1024))
+		return err
+	})
+	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.IndexByte(head, 0) >= 0
+}
+
 // readProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
 func readProgram(files []intake.File, lang *language.Definition, limit int64, spool *intake.Spool) (program *grading.Program, used []string, err error) {
 	own := slices.DeleteFunc(slices.Clone(files), func(f intake.File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
@@ -48,7 +64,7 @@ func readProgram(files []intake.File, lang *language.Definition, limit int64, sp
 	used = slices.Clone(names)
 	if !slices.ContainsFunc(names, lang.Compiles) {
 		// The language was named, so a lone file is its source whatever it is called.
-		if len(files) != 1 || files[0].Unusable != "" {
+		if len(files) != 1 || files[0].Unusable != "" || isDocument(files[0]) {
 			return nil, nil, nil
 		}
 		own, used, names = files, []string{files[0].Path}, []string{intake.Stem(files[0].Path) + lang.Extensions[0]}

@@ -87,7 +87,9 @@ func (l *Loader) replaceTests(problem *grading.Problem) error {
 			}
 			old := problem.Datasets[len(problem.Datasets)-1].Test
 			if at := slices.IndexFunc(problem.Datasets, named); at >= 0 {
-				old = problem.Datasets[at].Test
+				if old = problem.Datasets[at].Test; dataset.Test.Args == nil {
+					dataset.Test.Args = old.Args
+				}
 			}
 			// What problem.yaml adds is not among these files.
 			dataset.Test.ValidatorArgs = old.ValidatorArgs

@@ -1,0 +1,67 @@
+package check
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func TestTokens(t *testing.T) {
+	long := strings.Repeat("7", 100_000)
+	for _, test := range []struct{ flags, answer, output, says string }{
+		{"", "Yes 1\n", "\tyES\r\n\n1", ""},
+		{"", "", " \n", ""},
+		{"", long, long, ""},
+		{"", long + "1", long + "2", `71", got "…7`},
+		{"", "1000000", "1000001", `expected "1000000", got "1000001"`},
+		{"", "1", "1.0", "expected"},
+		{"", "É", "é", "expected"},
+		{"", "a\nb", "a\n\nc", "line 3: "},
+		{"", "a b", "a", `the output ends where "b" is expected`},
+		{"", "a", "a b", `the output goes on with "b"`},
+		{"case_sensitive", "Yes", "yes", "expected"},
+		{"space_change_sensitive", "a b\n", "A b\n", ""},
+		{"space_change_sensitive", "a b\n", "a  b\n", "white space"},
+		{"space_change_sensitive", "a b\n", "a b", "white space"},
+		{"float_tolerance 1e-6", "0.333333333 ok", "0.333333 OK", ""},
+		{"float_tolerance 1e-6", "0.333333333", "0.33333", "within the tolerance"},
+		{"float_tolerance 1e-6", "100", "+1E2", ""},
+		{"float_tolerance 1e-6", "16", "0x1p4", "within the tolerance"},
+		{"float_tolerance 1e-6", "1", "nan", "within the tolerance"},
+		{"float_tolerance 1e-6", "inf", "INF", ""},
+		{"float_tolerance 1e-6", "inf", "1e308", "expected"},
+		{"float_absolute_tolerance 0.5", "1000", "1000.5", ""},
+		{"float_absolute_tolerance 0.5", "1000", "1001", "within the tolerance"},
+		{"float_relative_tolerance 0.5", "-1000", "-1400", ""},
+		{"float_relative_tolerance 0.5", "0", "0.1", "within the tolerance"},
+	} {
+		flags, err := ParseFlags(strings.Fields(test.flags))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := Tokens(strings.NewReader(test.answer), iotest.HalfReader(strings.NewReader(test.output)), flags)
+		if err != nil || (got == nil) != (test.says == "") || got != nil && !strings.Contains(got.Message, test.says) {
+			t.Errorf("%.20q for %.20q with %q: got %+v, %v; want %q", test.output, test.answer, test.flags, got, err, test.says)
+		}
+	}
+}
+
+func TestTokensTakeAFailedReadForNoDifference(t *testing.T) {
+	lost := errors.New("lost")
+	got, err := Tokens(strings.NewReader("a b"), io.MultiReader(strings.NewReader("a "), iotest.ErrReader(lost)), Flags{})
+	if got != nil || !errors.Is(err, lost) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestBadFlagsAreNamed(t *testing.T) {
+	for flags, want := range map[string]string{
+		"float_tolerance": "found nothing", "float_tolerance -1": `"-1"`, "float_tolerance nan": `"nan"`, "ignore_case": `"ignore_case"`,
+	} {
+		if _, err := ParseFlags(strings.Fields(flags)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", flags, err)
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package grading
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAToleranceFlagReplacesThePackages(t *testing.T) {
+	test := &Test{ValidatorArgs: strings.Fields("float_tolerance 1 case_sensitive")}
+	for flags, want := range map[string]string{
+		"space_change_sensitive":     "float_tolerance 1 case_sensitive space_change_sensitive",
+		"float_absolute_tolerance 0": "case_sensitive float_absolute_tolerance 0",
+	} {
+		problem := Problem{Overrides: Overrides{ValidatorArgs: strings.Fields(flags)}}
+		if got := strings.Join(problem.ValidatorArgsFor(test), " "); got != want {
+			t.Errorf("%s: got %q, want %q", flags, got, want)
+		}
+	}
+}
+
+func TestIncludedFilesReplaceAProgramsOwn(t *testing.T) {
+	own, driver, other := SourceFile{Path: "own"}, SourceFile{Path: "main", Content: BlobOf([]byte("x"))}, SourceFile{Path: "other"}
+	problem := Problem{Included: map[string][]SourceFile{"c": {driver}, AnyLanguage: {other}}}
+	files := []SourceFile{{Path: "main"}, own}
+	for language, want := range map[string][]SourceFile{"c": {own, driver}, "go": {{Path: "main"}, own, other}} {
+		if got := problem.WithIncluded(&Program{Language: language, Files: files}).Files; !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", language, got, want)
+		}
+	}
+}
