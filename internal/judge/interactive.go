@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"sync/atomic"
 	"time"
@@ -23,8 +24,7 @@ type dialogue struct {
 	validatorTook time.Duration
 }
 
-// interact runs a program against the problem's validator. The validator's failure
-// comes first, then its WA if it ended first, then the program's failure.
+// interact runs a program against the problem's validator.
 func (t *trial) interact(ctx context.Context, test *openTest, job runner.Job, span *grading.Span) error {
 	own := runner.WallLimit(job.Time)
 	job.Wall, job.IgnoreBrokenPipe = own, true
@@ -34,16 +34,10 @@ func (t *trial) interact(ctx context.Context, test *openTest, job runner.Job, sp
 			return err
 		}
 		span.Usage = t.usage(job, d.program)
-		r := &d.validator
-		if validatorDecides := !r.accepts() && !r.rejects() || r.rejects() && d.validatorFirst; validatorDecides || d.program.Succeeded() {
-			if err := t.apply(ctx, r, span); err != nil || span.Verdict != grading.WA {
-				return err
-			}
-			span.Details = []grading.Detail{exampleOf(test, span)}
-			return nil
-		}
-		if d.program.Exceeded != sandbox.Wall || job.Wall-d.validatorTook > own*3/4 {
-			return t.blameRun(ctx, job, d.program, span)
+		// A validator that outlives a program which it kept waiting has seen a dialogue cut short, so its word does not count.
+		keptWaiting := d.program.Exceeded == sandbox.Wall && job.Wall-d.validatorTook <= own*3/4
+		if !keptWaiting || d.validatorFirst && !d.validator.accepts() || d.validator.Exceeded != "" {
+			return t.settle(ctx, test, job, d, span)
 		}
 		// The program is not charged for a slow or starved validator: it runs again with more time.
 		if job.Wall > own+t.problem.Validator.Time {
@@ -52,6 +46,19 @@ func (t *trial) interact(ctx context.Context, test *openTest, job runner.Job, sp
 		}
 		job.Wall = own + 4*d.validatorTook
 	}
+}
+
+// settle gives a dialogue its verdict. The validator's failure comes first, then its WA if it ended first, then the program's failure.
+func (t *trial) settle(ctx context.Context, test *openTest, job runner.Job, d *dialogue, span *grading.Span) error {
+	r := &d.validator
+	if !d.program.Succeeded() && (r.accepts() || r.rejects() && !d.validatorFirst) {
+		return t.blameRun(ctx, job, d.program, span)
+	}
+	if err := t.apply(ctx, r, span); err != nil || span.Verdict != grading.WA {
+		return err
+	}
+	span.Details = []grading.Detail{exampleOf(test, span)}
+	return nil
 }
 
 func (t *trial) converse(ctx context.Context, test *openTest, job runner.Job) (*dialogue, error) {
@@ -71,7 +78,7 @@ func (t *trial) converse(ctx context.Context, test *openTest, job runner.Job) (*
 	var ended atomic.Int32
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		defer closeAll(fromProgram, toProgram)
+		defer hangUp(fromProgram, toProgram)
 		talk := t.validatorJob(fromProgram, toProgram)
 		talk.Wall, talk.IgnoreBrokenPipe = talk.Wall+job.Wall, true
 		start := time.Now()
@@ -80,13 +87,20 @@ func (t *trial) converse(ctx context.Context, test *openTest, job runner.Job) (*
 		return err
 	})
 	group.Go(func() (err error) {
-		defer closeAll(fromValidator, toValidator)
+		defer hangUp(fromValidator, toValidator)
 		job.Stdin, job.Stdout = fromValidator, toValidator
 		d.program, err = t.build.Run(ctx, job)
 		ended.Add(1)
 		return err
 	})
 	return &d, group.Wait()
+}
+
+// hangUp ends one side's output, and takes what the other still writes. A failed write would
+// crash a Python validator, and so turn the program's early end into the problem's fault.
+func hangUp(input, output *os.File) {
+	closeAll(output)
+	_, _ = io.Copy(io.Discard, input) // It ends when the other side hangs up.
 }
 
 func closeAll(files ...*os.File) {

@@ -60,9 +60,10 @@ func (j *Judge) Judge(ctx context.Context, task Task) (*grading.Result, error) {
 	}
 	result := &grading.Result{}
 	var t *trial
-	for _, part := range parts {
-		if problem := task.Manifest.ProblemOf(part); t == nil || t.problem != problem {
-			t = &trial{Judge: j, blobs: task.Blobs, problem: problem}
+	for i, part := range parts {
+		// An answer on which the validator hangs must not cost the next submission its verdicts.
+		if i == 0 || part.Submission != parts[i-1].Submission {
+			t = &trial{Judge: j, blobs: task.Blobs, problem: task.Manifest.ProblemOf(part)}
 		}
 		spans := task.Manifest.Outline(part)
 		var err error

@@ -125,7 +125,11 @@ func runSample(ctx context.Context, build *Build) error {
 		return err
 	}
 	defer stdout.Close()
-	outcome, err := build.Run(ctx, Job{Stdout: stdout, Time: sampleLimits.Time, Memory: sampleLimits.Memory, Output: sampleLimits.Output})
+	outcome, err := build.Run(ctx, Job{
+		Stdout: stdout, Time: sampleLimits.Time, Memory: sampleLimits.Memory, Output: sampleLimits.Output,
+		// Scripts run only as validators, which may start programs.
+		Spawn: build.Definition == language.Script(),
+	})
 	if err != nil {
 		return err
 	}
