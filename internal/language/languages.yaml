@@ -75,8 +75,8 @@
   home: '^home (.+)'
   tool: '^tool (.+)'
   read: [/etc/python3*]
-  # A fixed seed gives sets the same order in every run.
-  env: [PYTHONHASHSEED=0, PYTHONUTF8=1]
+  # A fixed seed gives sets the same order in every run. Contest numbers may pass Python's 4,300 digits.
+  env: [PYTHONHASHSEED=0, PYTHONUTF8=1, PYTHONINTMAXSTRDIGITS=0]
   compile: ["{tool}", -I, -S, -W, ignore, -c,
     "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')", "{main}"]
   run: ["{tool}", -s, -B, "{main}"]
