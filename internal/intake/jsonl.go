@@ -65,13 +65,14 @@ func parseProgramLine(line []byte) (handIn HandIn, source string, err error) {
 	}
 	var parsed programLine
 	err = json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &parsed)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+	switch wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); {
+	case ok && wrong.Field != "":
 		return handIn, "", fmt.Errorf("expected text for %q, found a JSON %s", wrong.Field, wrong.Value)
-	} else if ok {
+	case ok:
 		return handIn, "", fmt.Errorf("expected one JSON object on each line, found a JSON %s", wrong.Value)
-	} else if bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) {
+	case bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")):
 		return handIn, "", errors.New("expected one JSON object on each line, found a JSON array")
-	} else if err != nil {
+	case err != nil:
 		return handIn, "", fmt.Errorf("expected one JSON object on each line: %w", err)
 	}
 	var id string

@@ -3,6 +3,7 @@ package intake
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -35,7 +36,7 @@ func shortestNames(paths []string) []string {
 	}
 	names := make([]string, len(paths))
 	for i := range paths {
-		for from := len(elements[i]) - 1; from >= 0; from-- {
+		for from := range slices.Backward(elements[i]) {
 			if names[i] = strings.Join(elements[i][from:], "/"); distinct[names[i]] == 1 {
 				break
 			}

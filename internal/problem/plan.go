@@ -156,7 +156,7 @@ func (p *Plan) addPart(lane string, part grading.Part, size int64) {
 		p.room -= size
 		return
 	}
-	p.Manifest.Tasks = append(tasks, grading.Task{Lane: lane, Parts: []grading.Part{part}})
+	p.Manifest.Tasks = append(p.Manifest.Tasks, grading.Task{Lane: lane, Parts: []grading.Part{part}})
 	p.room = maxTaskInput - size
 }
 

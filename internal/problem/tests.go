@@ -27,12 +27,13 @@ func isSettingsBelow(file intake.File) bool { return path.Base(file.Path) == set
 // readOwnTests reads the package's tests, or those that stand in for them.
 func (p *pack) readOwnTests(loaded *Loaded) (err error) {
 	files := p.under("data")
-	if p.isPlain() {
+	switch {
+	case p.isPlain():
 		files = p.under("")
-	} else if len(files) == 0 {
+	case len(files) == 0:
 		// DOMjudge's first format kept its tests beside the settings.
 		files = slices.DeleteFunc(p.under(""), func(f intake.File) bool { return strings.Contains(f.Path, "/") })
-	} else {
+	default:
 		files = p.dropOtherGroups(files)
 	}
 	if loaded.Datasets, err = p.readTests(files, &loaded.Problem); err != nil || len(p.Data) == 0 {
