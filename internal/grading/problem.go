@@ -22,6 +22,8 @@ type Problem struct {
 
 	// Validator is nil for a package that uses the default one.
 	Validator *Validator `json:"validator,omitempty"`
+	// ValidatorArgs come before each test's own.
+	ValidatorArgs []string `json:"validator_args,omitempty"`
 	// Included holds the files that join every program, by language or under AnyLanguage.
 	Included map[string][]SourceFile `json:"included,omitempty"`
 	// Languages, if set, are the only ones allowed.
@@ -66,7 +68,7 @@ func (p *Problem) Interactive() bool { return p.Validator != nil && p.Validator.
 
 // ValidatorArgsFor lists the arguments with which a test's output is validated.
 func (p *Problem) ValidatorArgsFor(test *Test) []string {
-	args := test.ValidatorArgs
+	args := slices.Concat(p.ValidatorArgs, test.ValidatorArgs)
 	isTolerance := func(arg string) bool { return strings.HasPrefix(arg, "float_") }
 	// A tolerance that the package gives would still let through what a stricter flag means to stop.
 	for slices.ContainsFunc(p.Overrides.ValidatorArgs, isTolerance) && slices.ContainsFunc(args, isTolerance) {

@@ -68,7 +68,7 @@ func (d *desk) content(blob grading.Blob) string {
 func (d *desk) tests(loaded *Loaded) (lines string) {
 	for _, dataset := range loaded.Datasets {
 		test := dataset.Test
-		lines += fmt.Sprintf("%s %q %q %v %v\n", dataset.Name, d.content(test.Input), d.content(test.Answer), test.ValidatorArgs, test.Args)
+		lines += fmt.Sprintf("%s %q %q %v %v\n", dataset.Name, d.content(test.Input), d.content(test.Answer), loaded.ValidatorArgsFor(test), test.Args)
 	}
 	return lines
 }

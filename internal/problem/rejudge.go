@@ -161,7 +161,7 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
 		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Validator, now.Validator) &&
-			slices.Equal(old.Overrides.ValidatorArgs, now.Overrides.ValidatorArgs)
+			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})
 }
 

@@ -65,7 +65,7 @@ func (p *pack) dropOtherGroups(files []intake.File) []intake.File {
 	})
 }
 
-// replaceTests takes the tests from the loader's data. One that is not new keeps its arguments.
+// replaceTests takes the tests from the loader's data. One that brings no arguments keeps the old ones.
 func (l *Loader) replaceTests(problem *grading.Problem) error {
 	var datasets []grading.Dataset
 	for _, name := range l.Data {
@@ -92,8 +92,9 @@ func (l *Loader) replaceTests(problem *grading.Problem) error {
 					dataset.Test.Args = old.Args
 				}
 			}
-			// What problem.yaml adds is not among these files.
-			dataset.Test.ValidatorArgs = old.ValidatorArgs
+			if dataset.Test.ValidatorArgs == nil {
+				dataset.Test.ValidatorArgs = old.ValidatorArgs
+			}
 			datasets = append(datasets, dataset)
 		}
 	}
@@ -208,7 +209,7 @@ func (t *testFolder) argsOf(name string) (validator, program []string, err error
 			forProgram = group.Args
 		}
 	}
-	return slices.Concat(t.settings.ValidatorFlags.list, forValidator.list), forProgram.list, nil
+	return forValidator.list, forProgram.list, nil
 }
 
 func (t *testFolder) group(source string) (group *groupSettings, err error) {
