@@ -219,7 +219,7 @@ func (c *Client) Uncancel(ctx context.Context, batch *Batch) error {
 // Manifest loads a batch's manifest. It is shared, and must not be changed.
 func (c *Client) Manifest(ctx context.Context, batch *Batch) (*grading.Manifest, error) {
 	return c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) {
-		data, err := c.readPublic(ctx, batch.ID, batch.Manifest)
+		data, err := grading.ReadBlob(ctx, c.publicBlobs(batch.ID), batch.Manifest)
 		var manifest *grading.Manifest
 		if err == nil {
 			manifest, err = decode(data, func(m *grading.Manifest) int { return m.Version })

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -48,18 +47,6 @@ func (c *Client) Blobs(batchID string) Blobs { return Blobs{client: c, batchID: 
 
 func (c *Client) publicBlobs(batchID string) Blobs {
 	return Blobs{client: c, batchID: batchID, public: true}
-}
-
-// readPublic also finds a public blob that is stored among the batch's other blobs.
-func (c *Client) readPublic(ctx context.Context, batchID string, blob grading.Blob) ([]byte, error) {
-	data, err := grading.ReadBlob(ctx, c.publicBlobs(batchID), blob)
-	if !errors.Is(err, ErrNoBlob) {
-		return data, err
-	}
-	if size, listErr := c.Blobs(batchID).storedChunkSize(ctx, blob); size == 0 {
-		return nil, cmp.Or(listErr, err)
-	}
-	return grading.ReadBlob(ctx, c.Blobs(batchID), blob)
 }
 
 func (b Blobs) prefix(blob grading.Blob) string {

@@ -37,7 +37,8 @@ func loadFormat1(t *testing.T) (*Client, *Queue) {
 		store(t, c, subject, nil, fixture(t, name))
 	}
 	for name, scope := range map[string]string{
-		"manifest-solve.json": "solveid", "manifest-grade.json": "gradeid", "overflow-whole.json": "solveid", "chunk.txt": "shared",
+		"manifest-solve.json": "solveid.public", "manifest-grade.json": "gradeid.public",
+		"overflow-whole.json": "solveid.public", "chunk.txt": "shared",
 	} {
 		data := fixture(t, name)
 		subject := fmt.Sprintf("gradestream.blobs.%s.%s.524288.0", scope, grading.BlobOf(data).Hash)

@@ -104,7 +104,7 @@ func (c *Client) readOverflow(ctx context.Context, subject string, pointer *grad
 	if size := pointer.Overflow.Size; size < 0 || size > maxResultSize || !validName.MatchString(pointer.Overflow.Hash) {
 		return nil, fmt.Errorf("%w: it points to an impossible blob", ErrDamaged)
 	}
-	data, err := c.readPublic(ctx, pointer.BatchID, *pointer.Overflow)
+	data, err := grading.ReadBlob(ctx, c.publicBlobs(pointer.BatchID), *pointer.Overflow)
 	if errors.Is(err, ErrNoBlob) || errors.Is(err, ErrGone) {
 		err = c.whyNoOverflow(ctx, subject)
 	}

@@ -109,15 +109,6 @@ func TestFormat1LeaseOfACrashedSweeperRunsOut(t *testing.T) {
 	wantLease(t, c, false)
 }
 
-func TestFormat1PublicBlob(t *testing.T) {
-	c, _ := prepared(t)
-	data := fixture(t, "manifest-solve.json")
-	blob := grading.BlobOf(data)
-	store(t, c, "gradestream.blobs.solveid.public."+blob.Hash+".524288.0", map[string][]string{"Gradestream-Version": {"1"}}, data)
-	_, err := c.Manifest(t.Context(), &Batch{ID: "solveid", Manifest: blob})
-	must(t, err)
-}
-
 func TestSweepNeverTakesABlobFromASubmitter(t *testing.T) {
 	server := testkit.Server(t)
 	submitter, sweepers := connect(t, server), []*Client{connect(t, server), connect(t, server)}
