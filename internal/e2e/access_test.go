@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,6 +98,50 @@ func TestEachRoleDoesItsWholeJob(t *testing.T) {
 	stream.Kill()
 	run("submitter", "delete", "solved", "graded")
 	testkit.SameText(t, run("reader", "replay", "--all"), "")
+	wantNoRefusal(t, runs)
+}
+
+func TestRolesGradeProgramsOnAPackage(t *testing.T) {
+	testkit.Need(t, "gcc", "python3")
+	site := newRoleSite(t)
+	site.Setenv("GRADESTREAM_LANGUAGES", "c,python")
+	succeeds(t, os.CopyFS(filepath.Join(site.Dir, "mean"), os.DirFS("../../examples/packages/mean")))
+	var runs []*testkit.Process
+	run := func(user string, args ...string) string {
+		t.Helper()
+		p := site.as(user).Submit(args...)
+		p.Patience = 5 * testkit.Patience
+		runs = append(runs, p.Exits(0))
+		return p.Stdout.String()
+	}
+	grade := func(batch string, flags ...string) {
+		t.Helper()
+		class := []string{"mean/submissions/accepted/mean.c", "mean/submissions/wrong_answer/rounds_down.py"}
+		run("submitter", slices.Concat([]string{"grade", "mean", "--batch", batch}, class, flags)...)
+	}
+	site.as("admin").Command("worker", "init").Exits(0)
+
+	// No worker has cached the test data yet, so the sweep must spare it for the batch that waits.
+	grade("dropped", "--detach", "--time-limit", "20s")
+	grade("kept", "--detach", "--time-limit", "20s")
+	run("submitter", "delete", "dropped")
+	runs = append(runs, site.as("worker").StartWorker())
+	wantTexts(t, run("reader", "replay", "kept", "--follow", "--format", "csv"), "mean.c,mean,AC,5,5", "rounds_down.py,mean,WA")
+
+	run("submitter", "verify", "mean")
+	site.Write("mean/data/secret/04-one.ans", "123456\n")
+	run("submitter", "rejudge", "kept", "--problem", "mean", "--batch", "changed")
+	site.Remove("mean")
+	run("submitter", "rejudge", "changed", "--verdict", "WA", "--batch", "again")
+	run("submitter", "delete", "changed")
+	for _, user := range []string{"reader", "submitter"} {
+		expectChanges(t, site.as(user), "kept", "again", "mean.c AC>WA secret/04-one:1+1", "rounds_down.py WA>WA secret/04-one:1+1")
+	}
+	wantNoRefusal(t, runs)
+}
+
+func wantNoRefusal(t *testing.T, runs []*testkit.Process) {
+	t.Helper()
 	for _, p := range runs {
 		if stderr := p.Stderr.String(); strings.Contains(strings.ToLower(stderr), "permi") {
 			t.Errorf("%s was refused something:\n%s", p, stderr)
