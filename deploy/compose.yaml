@@ -54,7 +54,7 @@ services:
     # Not tmpfs, which forbids execution and counts as memory. The workers share one cache.
     volumes: [/tmp, "cache:/var/cache/gradestream"]
     cpus: 2
-    mem_limit: 3g
+    mem_limit: 6g
     stop_grace_period: 75s
     healthcheck:
       test: [CMD, python3, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/readyz')"]

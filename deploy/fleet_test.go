@@ -126,11 +126,12 @@ func runBatch(t *testing.T, broker *server.Server, initEnv, workerEnv map[string
 		t.Errorf("connecting with no password gave %v", err)
 	}
 	workers, setUp := siteFor(t, broker, workerEnv), siteFor(t, broker, initEnv)
-	// A worker's pod waits on this difference.
-	workers.Command("worker", "init").Exits(1)
+	early := workers.Command("worker", "--languages", "none").Start()
+	early.WaitEvent("waiting for worker init")
 	setUp.Setenv("GRADESTREAM_LANGUAGES", "")
 	setUp.Command("worker", "init").Exits(0)
-	workers.Command("worker", "init").Exits(0)
+	early.WaitEvent("worker ready")
+	early.Kill()
 
 	submitter := siteFor(t, broker, login("submitter"))
 	dataset := submitter.Write("a.in", read(t, "../examples/rolling-table.in"))

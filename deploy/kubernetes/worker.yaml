@@ -22,11 +22,12 @@ spec:
       containers:
         - name: worker
           image: gradestream
-          env: &env
+          env:
             - {name: GRADESTREAM_NATS_URL, value: "nats://gradestream-nats:4222"}
             - {name: GRADESTREAM_NATS_USER, value: worker}
             - name: GRADESTREAM_NATS_PASSWORD
               valueFrom: {secretKeyRef: {name: gradestream-passwords, key: WORKER_PASSWORD}}
+            # Also waits for the init job.
             - {name: GRADESTREAM_WAIT_FOR_BROKER, value: "true"}
             # Named, so that a node that cannot confine programs fails the pod instead of leaving lanes unserved.
             - {name: GRADESTREAM_LANGUAGES, value: "c,cpp,java,python,go"}
@@ -45,27 +46,17 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
-          # For each slot a CPU, 1.25 GiB of memory and 1 GiB of disk; for the worker, 0.5 GiB and 3 GiB.
+          # For each slot a CPU, 2.75 GiB of memory and 1 GiB of disk; for the worker, 0.5 GiB and 3 GiB.
           resources:
-            requests: {cpu: "2", memory: 3Gi, ephemeral-storage: 5Gi}
-            limits: {memory: 3Gi}
-          securityContext: &confined
+            requests: {cpu: "2", memory: 6Gi, ephemeral-storage: 5Gi}
+            limits: {memory: 6Gi}
+          securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: scratch, mountPath: /tmp}
             - {name: cache, mountPath: /var/cache/gradestream}
-      initContainers:
-        # The worker's user may create nothing, so this succeeds only once the init job has run.
-        - name: await-lanes
-          image: gradestream
-          args: [sh, -c, "until worker init; do sleep 2; done"]
-          env: *env
-          resources:
-            requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 128Mi}
-          securityContext: *confined
       volumes:
         - name: scratch
           emptyDir: {sizeLimit: 4Gi}
