@@ -20,6 +20,7 @@ var (
 	trace   = decide(unix.SECCOMP_RET_TRACE)
 	refuse  = failWith(unix.EPERM)
 	missing = failWith(unix.ENOSYS)
+	pretend = failWith(0) // The call does nothing and returns 0.
 )
 
 // Offsets into struct seccomp_data, on a little-endian machine.
@@ -62,6 +63,10 @@ func ifOneOf(offset uint32, values []uint32, then, otherwise rule) rule {
 
 func ifEqual(offset, value uint32, then, otherwise rule) rule {
 	return slices.Concat(load(offset), branch(unix.BPF_JEQ, value, then, otherwise))
+}
+
+func ifNull(arg uint32, then, otherwise rule) rule {
+	return ifEqual(low(arg), 0, ifEqual(high(arg), 0, then, otherwise), otherwise)
 }
 
 func ifAtLeast(offset, value uint32, then, otherwise rule) rule {

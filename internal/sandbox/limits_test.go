@@ -69,6 +69,14 @@ func TestEndings(t *testing.T) {
 	}
 }
 
+func TestAskingForMoreStackSucceedsAndChangesNothing(t *testing.T) {
+	mustSucceed(t, program(t, `struct rlimit endless = {RLIM_INFINITY, RLIM_INFINITY}, none = {0, 0}, now;
+		CHECK(!setrlimit(RLIMIT_STACK, &endless) && !syscall(SYS_setrlimit, RLIMIT_STACK, &endless))
+		CHECK(prlimit(0, RLIMIT_STACK, &endless, &now) && errno == EPERM)
+		CHECK(!getrlimit(RLIMIT_STACK, &now) && now.rlim_cur == 8 << 20 && now.rlim_max == 8 << 20)
+		CHECK(setrlimit(RLIMIT_CPU, &none) && errno == EPERM)`))
+}
+
 func TestUsageIsTheProgramsOwn(t *testing.T) {
 	ballast := bytes.Repeat([]byte{1}, 64*mib)
 	got := mustSucceed(t, program(t, `touch(16); burn(100);`))

@@ -12,6 +12,8 @@ import (
 const (
 	pollInterval = 5 * time.Millisecond
 	diskInterval = 20 * time.Millisecond
+	// A longer gap between samples means that the worker was stopped or starved.
+	longestGap = 10 * pollInterval
 )
 
 // meter holds a run's clocks.
@@ -48,13 +50,16 @@ func (r *run) poll() {
 }
 
 // sample measures the run and enforces its limits. The kernel does not say when a task stopped, so if one is
-// stopped now, all the idle time since the last sample is put down to the supervisor.
+// stopped now, all the idle time since the last sample is put down to the supervisor. So is idle time in
+// a gap past longestGap, when the program may have been waiting for us to drain its stderr.
 func (r *run) sample(stopped bool) {
 	now, cpuBefore := time.Now(), r.outcome.CPU
 	r.measureProcesses()
-	if stopped {
-		r.held += max(0, now.Sub(r.sampled)-(r.outcome.CPU-cpuBefore))
+	idle := now.Sub(r.sampled) - (r.outcome.CPU - cpuBefore)
+	if !stopped {
+		idle -= longestGap
 	}
+	r.held += max(0, idle)
 	r.sampled = now
 	limits := r.spec.Limits
 	if !r.ending {

@@ -106,6 +106,9 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 	if execFailedWith(err, unix.ENOMEM) {
 		return Outcome{Exceeded: Memory, ExitCode: -1, AllocationRefused: true}, nil
 	}
+	if execFailedWith(err, unix.EACCES) && mountedNoExec(r.spec.Path) {
+		return Outcome{}, fmt.Errorf("its file system is mounted noexec; keep TMPDIR and the toolchains on one that is not (%w)", err)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -181,4 +184,9 @@ func (s *Sandbox) launchWhenFree(ctx context.Context, spec Spec, streams *stream
 func execFailedWith(err error, errno unix.Errno) bool {
 	failed, ok := errors.AsType[*stepError](err)
 	return ok && failed.number == unix.SYS_EXECVE && failed.errno == errno
+}
+
+func mountedNoExec(path string) bool {
+	var mount unix.Statfs_t
+	return unix.Statfs(path, &mount) == nil && mount.Flags&unix.ST_NOEXEC != 0
 }

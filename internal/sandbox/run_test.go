@@ -143,6 +143,29 @@ func TestMissingProgramIsAnError(t *testing.T) {
 	}
 }
 
+func TestNoExecMountIsNamed(t *testing.T) {
+	s, spec, folder := sandboxFor(t), program(t, ""), t.TempDir()
+	runtime.LockOSThread() // For good, so that the thread's mounts end with the test.
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		t.Skipf("no mount namespace: %v", err)
+	}
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		t.Skipf("no private mounts: %v", err)
+	}
+	if err := unix.Mount("tmpfs", folder, "tmpfs", unix.MS_NOEXEC, ""); err != nil {
+		t.Skipf("no tmpfs: %v", err)
+	}
+	defer func() { _ = unix.Unmount(folder, unix.MNT_DETACH) }()
+	image := must(os.ReadFile(spec.Path))
+	spec.Path = filepath.Join(folder, "main")
+	if err := os.WriteFile(spec.Path, image, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Run(t.Context(), spec); err == nil || !strings.Contains(err.Error(), "mounted noexec") {
+		t.Fatal(err)
+	}
+}
+
 // startWorker runs this binary as a worker with one program, and returns once the program has written a line.
 func startWorker(t *testing.T, body string) (*exec.Cmd, *bufio.Reader) {
 	t.Helper()
@@ -179,12 +202,17 @@ func TestProgramsDieWithTheWorker(t *testing.T) {
 }
 
 func TestWallLeavesOutAStalledSupervisor(t *testing.T) {
-	worker, output := startWorker(t, `puts(""); fflush(stdout); usleep(100000);`)
-	_ = worker.Process.Signal(syscall.SIGSTOP)
-	time.Sleep(time.Second) // The stall itself.
-	_ = worker.Process.Signal(syscall.SIGCONT)
-	if err := worker.Wait(); err != nil {
-		t.Fatalf("%v: %s", err, must(io.ReadAll(output)))
+	for name, rest := range map[string]string{
+		"at its exit":      ``,
+		"on a full stderr": `for (int i = 0; i < 4; i++) write(2, block, sizeof block); usleep(50000);`,
+	} {
+		worker, output := startWorker(t, `puts(""); fflush(stdout); usleep(100000);`+rest)
+		_ = worker.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(time.Second) // The stall itself.
+		_ = worker.Process.Signal(syscall.SIGCONT)
+		if err := worker.Wait(); err != nil {
+			t.Errorf("held %s: %v: %.500q", name, err, must(io.ReadAll(output)))
+		}
 	}
 }
 

@@ -65,7 +65,9 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
 	p[unix.SYS_IOCTL] = ifOneOf(low(1), []uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allow, failWith(unix.ENOTTY))
-	p[unix.SYS_PRCTL] = ifOneOf(low(0), []uint32{unix.PR_SET_NAME, unix.PR_GET_NAME}, allow, failWith(unix.EINVAL))
+	// On arm64 processors with SVE, the JVM sizes its vectors by the last two.
+	options := []uint32{unix.PR_SET_NAME, unix.PR_GET_NAME, unix.PR_SVE_GET_VL, unix.PR_SVE_SET_VL}
+	p[unix.SYS_PRCTL] = ifOneOf(low(0), options, allow, failWith(unix.EINVAL))
 	p[unix.SYS_FCNTL] = fcntlRule(spawn)
 	p[unix.SYS_CLONE] = cloneRule(spawn)
 
@@ -79,11 +81,10 @@ func newFilter(spawn bool, key execKey) rule {
 		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, refuse, traceIfLarge(1)), refuse)
 	p[unix.SYS_MREMAP] = traceIfLarge(2)
 
-	// A lower RLIMIT_CPU would let a program have itself killed as if from outside.
-	settable := []uint32{unix.RLIMIT_STACK, unix.RLIMIT_NOFILE, unix.RLIMIT_AS, unix.RLIMIT_DATA}
-	set := ifOneOf(low(1), settable, allow, refuse)
-	p[unix.SYS_SETRLIMIT] = ifOneOf(low(0), settable, allow, refuse)
-	p[unix.SYS_PRLIMIT64] = ifEqual(low(0), 0, ifEqual(low(2), 0, ifEqual(high(2), 0, allow, set), set), refuse)
+	p[unix.SYS_SETRLIMIT] = setLimitRule(0, pretend)
+	// Pretending would leave the old limit unwritten, if the caller asks for it.
+	set := setLimitRule(1, ifNull(3, pretend, allow))
+	p[unix.SYS_PRLIMIT64] = ifEqual(low(0), 0, ifNull(2, allow, set), refuse)
 
 	exec := refuse
 	if spawn {
@@ -104,6 +105,13 @@ const (
 
 func traceIfLarge(arg uint32) rule {
 	return ifEqual(high(arg), 0, ifAtLeast(low(arg), largeMapping, trace, allow), trace)
+}
+
+// setLimitRule treats the stack apart: solutions often ask for an endless one, and Python raises an error if that fails.
+func setLimitRule(resourceArg uint32, stack rule) rule {
+	// A lower RLIMIT_CPU would let a program have itself killed as if from outside.
+	settable := []uint32{unix.RLIMIT_NOFILE, unix.RLIMIT_AS, unix.RLIMIT_DATA}
+	return ifEqual(low(resourceArg), unix.RLIMIT_STACK, stack, ifOneOf(low(resourceArg), settable, allow, refuse))
 }
 
 // openRule refuses O_TRUNC without write access, which Landlock misses below ABI 3.
