@@ -44,11 +44,16 @@ input, 3 the output is not clean (INVALID, UNGRADED, JE or unfinished),
   submit replay hw1 --verdict WA`,
 		Version:       config.Release(),
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return badInput(a.setUp(cmd.Name())) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.setUp(cmd.Name()); err != nil {
+				return badInput(err)
+			}
+			return a.checkHTML(cmd)
+		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.formatName, "format", "", "what standard output carries: text (the default), jsonl or csv")
-	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"text", "jsonl", "csv"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringVar(&a.formatName, "format", "", "what standard output carries: text (the default), jsonl, csv or html")
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"text", "jsonl", "csv", "html"}, cobra.ShellCompDirectiveNoFileComp))
 	a.settings.BrokerFlags(flags)
 	root.AddCommand(
 		a.solveCommand(), a.gradeCommand(), a.replayCommand(), a.statusCommand(),

@@ -31,6 +31,7 @@ With --all it prints the records of every batch in the order in which they were
 stored, as JSONL unless --format says otherwise. Each has a cursor, and --after
 goes on with the next record.`,
 		Example: `  submit replay hw1 --format csv
+  submit replay hw1 --format html > report.html
   submit replay hw1 --submission ana.c
   submit replay --all --after c42-7 --follow`,
 		Args:              cobra.MaximumNArgs(1),
@@ -67,6 +68,9 @@ func (a *app) replay(ctx context.Context, flags *replayFlags, args []string) err
 		}
 		if filter.Submission != "" && !slices.ContainsFunc(b.Manifest.Submissions, func(s grading.Submission) bool { return s.Name == filter.Submission }) {
 			return badInput(fmt.Errorf("batch %s has no submission %q", b.Name, filter.Submission))
+		}
+		if a.format == report.HTML && b.Manifest.Kind == grading.Solve {
+			return usagef("--format html is the report of a grading, and batch %s only solves; use text, jsonl or csv", b.Name)
 		}
 		return a.print(ctx, b, filter, flags.follow)
 	})

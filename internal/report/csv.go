@@ -26,11 +26,35 @@ func guard(cell string) string {
 	return cell
 }
 
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+var plainPunctuation = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`, "…", "...")
+
+// toASCII spells out compilers' quotes and our ellipsis, and escapes all else that is not ASCII.
+func toASCII(s string) string {
+	if isASCII(s) {
+		return s
+	}
+	var text strings.Builder
+	for _, r := range plainPunctuation.Replace(s) {
+		if r < utf8.RuneSelf {
+			text.WriteRune(r)
+		} else {
+			text.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return text.String()
+}
+
 // sheet writes guarded CSV. A failed write is also reported by flush.
 type sheet struct {
 	out      *csv.Writer
 	terminal bool
-	row      []string
+	// ascii keeps a file without a BOM readable in any code page.
+	ascii bool
+	row   []string
 }
 
 func newSheet(out io.Writer, terminal bool) sheet {
@@ -40,6 +64,9 @@ func newSheet(out io.Writer, terminal bool) sheet {
 func (s *sheet) add(cell string) {
 	if s.terminal {
 		cell = plainLines(cell)
+	}
+	if s.ascii {
+		cell = toASCII(cell)
 	}
 	s.row = append(s.row, guard(cell))
 }

@@ -3,9 +3,11 @@ package report
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"gradestream/internal/grading"
 )
@@ -102,6 +104,47 @@ func class() *fixture {
 		add("late", 0, acceptedBut(wrong(1, "1 1 1 1 1\n", "Case 1: Yes\n", "case 1: yes\n")), all(grading.Pending, "")).
 		add("unlucky", 0, all(grading.TLE, ""), all(grading.JE, "the task failed 5 times"), all(grading.Pending, "")).
 		add("novel", 0, all("NEW", "a verdict of a newer release"))
+}
+
+// newPackage has one problem, whose datasets are tests.
+func newPackage(tests int) *fixture {
+	problem := grading.Problem{Name: "mean", Limits: grading.Limits{Time: time.Second, Memory: 256 << 20}}
+	for i := range tests {
+		problem.Datasets = append(problem.Datasets, grading.Dataset{Name: fmt.Sprintf("secret/%02d", i+1), Cases: 1, Test: &grading.Test{}})
+	}
+	return &fixture{manifest: grading.Manifest{Kind: grading.Grade, Problems: []grading.Problem{problem}}}
+}
+
+// addProgram gives a C program one result, with a span for each test.
+func (f *fixture) addProgram(name, id string, spans ...grading.Span) *fixture {
+	problem := &f.manifest.Problems[0]
+	f.manifest.Submissions = append(f.manifest.Submissions, grading.Submission{Name: name, ID: id, Program: &grading.Program{Language: "c"}})
+	for i := range spans {
+		span := &spans[i]
+		span.Submission, span.Problem, span.Dataset, span.FirstCase, span.Cases = name, problem.Name, problem.Datasets[i].Name, 1, 1
+		span.Language, span.Toolchain = "c", "gcc 12.2.0"
+	}
+	f.results = append(f.results, &grading.Result{Batch: "hw", Task: len(f.results), Spans: spans})
+	return f
+}
+
+func ran(span grading.Span, millis, kib int64) grading.Span {
+	span.Usage = &grading.Usage{CPUMillis: millis, MemoryKiB: kib, TimeLimitMillis: 1000, MemoryLimitKiB: 256 << 10}
+	return span
+}
+
+func programs() *fixture {
+	right, skipped := acceptedBut(), all(grading.Skipped, "not run after a failure")
+	off := wrong(1, "2\n1 2\n", "1.5\n", "1\n")
+	off.Message = `line 1: expected "1.5", got "1"`
+	refused := all(grading.CE, "a.c:1:9: error: expected ‘;’")
+	explained := refused
+	explained.Details = []grading.Detail{{Case: 1, Verdict: grading.CE, Message: "a.c: In function ‘main’:\n" + refused.Message}}
+	return newPackage(3).
+		addProgram("right.c", "4711", ran(right, 0, 1400), ran(right, 12, 9000), ran(right, 340, 2000)).
+		addProgram("rounds.c", "00123", ran(right, 0, 1400), ran(acceptedBut(off), 0, 1400), ran(right, 0, 1400)).
+		addProgram("slow.c", "12345678901234567890", ran(all(grading.TLE, "the program used more than its 1s of CPU time"), 1004, 1400), skipped, skipped).
+		addProgram("202600000000000017", "", explained, refused, refused)
 }
 
 func solving() *fixture {

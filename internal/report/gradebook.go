@@ -2,17 +2,50 @@ package report
 
 import (
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
+
+	"gradestream/internal/grading"
 )
 
 var gradebookColumns = []column[standing]{
-	{"submission", func(s *standing) string { return s.name }},
+	{"submission", func(s *standing) string { return keepDigits(s.name, longNumber) }},
 	{"problem", func(s *standing) string { return s.problem }},
 	{"verdict", func(s *standing) string { return string(s.verdict()) }},
 	{"passed", func(s *standing) string { return strconv.Itoa(s.passed) }},
 	{"total", func(s *standing) string { return strconv.Itoa(s.total) }},
 	{"score", score},
 	{"message", func(s *standing) string { return Plain(s.headline()) }},
+	{"id", func(s *standing) string { return keepDigits(s.id, alteredNumber) }},
+	{"language", func(s *standing) string { return s.language }},
+	{"worst_cpu_ms", func(s *standing) string {
+		if s.slowest == nil {
+			return ""
+		}
+		return strconv.FormatInt(s.slowest.CPUMillis, 10)
+	}},
+	{"worst_memory_kib", func(s *standing) string {
+		if s.largest == nil {
+			return ""
+		}
+		return strconv.FormatInt(s.largest.MemoryKiB, 10)
+	}},
+}
+
+var (
+	// Spreadsheets show a number of 12 digits as 1.2E+11, and round one of 16.
+	longNumber = regexp.MustCompile(`^\d{12,}$`)
+	// They also drop leading zeros, and read 12E3 as 12000.
+	alteredNumber = regexp.MustCompile(`^(\d{12,}|0\d+|\d+[eE]\d+)$`)
+)
+
+// keepDigits makes text of a cell that a spreadsheet would change by reading it as a number.
+func keepDigits(cell string, atRisk *regexp.Regexp) string {
+	if atRisk.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
 }
 
 // score is the percentage passed, rounded down so that only a flawless submission has 100.
@@ -28,8 +61,36 @@ func score(s *standing) string {
 // gradebook is the CSV of a grading: a row per submission.
 type gradebook struct{ *csvEncoder[standing] }
 
-func newGradebook(out io.Writer, terminal bool) gradebook {
-	return gradebook{newCSVEncoder(out, gradebookColumns, terminal)}
+// newGradebook starts with a BOM only if a name needs it: Excel reads a file without one in
+// a legacy code page, while a script may take one for a part of the first header.
+func newGradebook(out io.Writer, manifest *grading.Manifest, opts Options) gradebook {
+	buffer := newBuffer(out)
+	marked := !opts.Terminal && !namesAreASCII(manifest, opts.Filter)
+	if marked {
+		_, _ = buffer.WriteString("\ufeff") // It only fills the buffer.
+	}
+	encoder := newCSVEncoder(buffer, gradebookColumns, opts.Terminal)
+	encoder.ascii = !opts.Terminal && !marked
+	return gradebook{encoder}
+}
+
+func namesAreASCII(manifest *grading.Manifest, filter Filter) bool {
+	checked := map[int]bool{}
+	for i := range manifest.Submissions {
+		s := &manifest.Submissions[i]
+		if !filter.keepsSubmission(s.Name) {
+			continue
+		}
+		problem := &manifest.Problems[s.Problem]
+		if !isASCII(s.Name + s.ID + s.Ungraded + languageOf(s) + problem.Name) {
+			return false
+		}
+		if !checked[s.Problem] && slices.ContainsFunc(problem.Datasets, func(d grading.Dataset) bool { return !isASCII(d.Name) }) {
+			return false
+		}
+		checked[s.Problem] = true
+	}
+	return true
 }
 
 func (gradebook) cases(*stretch) {}

@@ -17,6 +17,9 @@ type grouper struct {
 	filter Filter
 	view   view
 	totals map[string]int
+	// packages holds the problems whose datasets are tests of one case each.
+	packages    map[string]bool
+	submissions map[submissionKey]*grading.Submission
 
 	current *standing
 	// seen counts the current submission's records; kept says whether the filter let any through.
@@ -24,12 +27,30 @@ type grouper struct {
 	kept bool
 }
 
+type submissionKey struct{ problem, name string }
+
 func newGrouper(manifest *grading.Manifest, filter Filter, view view) *grouper {
-	totals := map[string]int{}
-	for i := range manifest.Problems {
-		totals[manifest.Problems[i].Name] = casesOf(&manifest.Problems[i])
+	g := &grouper{
+		filter: filter, view: view, totals: map[string]int{}, packages: map[string]bool{},
+		submissions: map[submissionKey]*grading.Submission{},
 	}
-	return &grouper{filter: filter, view: view, totals: totals}
+	for i := range manifest.Problems {
+		problem := &manifest.Problems[i]
+		g.totals[problem.Name] = casesOf(problem)
+		g.packages[problem.Name] = len(problem.Datasets) > 0 && problem.Datasets[0].Test != nil
+	}
+	for i := range manifest.Submissions {
+		submission := &manifest.Submissions[i]
+		g.submissions[submissionKey{manifest.Problems[submission.Problem].Name, submission.Name}] = submission
+	}
+	return g
+}
+
+func languageOf(submission *grading.Submission) string {
+	if submission.Program == nil {
+		return ""
+	}
+	return submission.Program.Language
 }
 
 func casesOf(problem *grading.Problem) int {
@@ -57,9 +78,14 @@ func (g *grouper) add(span *grading.Span) {
 		if span.Cases == 0 {
 			g.current.expected = 1
 		}
+		if submission := g.submissions[submissionKey{span.Problem, span.Submission}]; submission != nil {
+			g.current.id, g.current.language = submission.ID, languageOf(submission)
+		}
 	}
 	var cases stretch
+	isPackage := g.packages[span.Problem]
 	for cases = range stretches(span) {
+		cases.Test = isPackage
 		g.seen += cases.Cases
 		g.current.add(&cases)
 		if g.filter.keepsVerdict(cases.Verdict) {

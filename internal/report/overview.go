@@ -18,8 +18,12 @@ const (
 	// maxNameWidth keeps one long name from widening every row; it pushes its own row aside.
 	maxNameWidth = 48
 	verdictWidth = len(grading.Ungraded)
+	timeWidth    = len("10.000 s")
+	memoryWidth  = len("1000.5 MiB")
 
 	nameHeader, problemHeader, passedHeader = "SUBMISSION", "PROBLEM", "PASSED"
+	verdictHeader, languageHeader           = "VERDICT", "LANGUAGE"
+	timeHeader, memoryHeader                = "TIME", "MEMORY"
 
 	noMatch = "No submission matches."
 )
@@ -31,6 +35,8 @@ type overview struct {
 	submissions int
 	// problemWidth is zero when there is one problem, which needs no column.
 	nameWidth, problemWidth, passedWidth int
+	// languageWidth is zero when there is no program, and so no time or memory either.
+	languageWidth int
 
 	rows     int
 	verdicts map[grading.Verdict]int
@@ -48,6 +54,9 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 		if width := display.StringWidth(Plain(manifest.Submissions[i].Name)); width <= maxNameWidth {
 			o.nameWidth = max(o.nameWidth, width)
 		}
+		if language := languageOf(&manifest.Submissions[i]); language != "" {
+			o.languageWidth = max(o.languageWidth, len(languageHeader), display.StringWidth(Plain(language)))
+		}
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
@@ -63,11 +72,19 @@ func (o *overview) cases(*stretch) {}
 
 func (o *overview) submission(s *standing) {
 	if o.rows++; o.rows == 1 {
-		o.row(nameHeader, problemHeader, "VERDICT"+padding("VERDICT", verdictWidth), passedHeader, "FIRST FAILURE")
+		o.write(overviewRow{
+			nameHeader, problemHeader, languageHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, timeHeader, memoryHeader, "FIRST FAILURE",
+		})
 	}
 	verdict := s.verdict()
-	o.row(Plain(s.name), Plain(s.problem), o.verdict(verdict)+padding(Plain(string(verdict)), verdictWidth),
-		s.fraction(), shorten(Plain(s.headline()), maxCauseWidth))
+	row := overviewRow{
+		name: Plain(s.name), problem: Plain(s.problem), language: Plain(s.language), paddedVerdict: o.paddedVerdict(verdict),
+		passed: s.fraction(), failure: shorten(Plain(s.headline()), maxCauseWidth),
+	}
+	if s.slowest != nil {
+		row.time, row.memory = duration(s.slowest.CPUMillis), mebibytes(s.largest.MemoryKiB)
+	}
+	o.write(row)
 	o.verdicts[verdict]++
 	if s.failure != nil {
 		if o.failed++; o.failed <= maxShownFailures {
@@ -76,12 +93,21 @@ func (o *overview) submission(s *standing) {
 	}
 }
 
-func (o *overview) row(name, problem, paddedVerdict, passed, failure string) {
-	cells := []string{name + padding(name, o.nameWidth)}
+type overviewRow struct{ name, problem, language, paddedVerdict, passed, time, memory, failure string }
+
+func (o *overview) write(row overviewRow) {
+	cells := []string{alignLeft(row.name, o.nameWidth)}
 	if o.problemWidth > 0 {
-		cells = append(cells, problem+padding(problem, o.problemWidth))
+		cells = append(cells, alignLeft(row.problem, o.problemWidth))
 	}
-	o.line(strings.Join(append(cells, paddedVerdict, padding(passed, o.passedWidth)+passed, failure), gap))
+	if o.languageWidth > 0 {
+		cells = append(cells, alignLeft(row.language, o.languageWidth))
+	}
+	cells = append(cells, row.paddedVerdict, alignRight(row.passed, o.passedWidth))
+	if o.languageWidth > 0 {
+		cells = append(cells, alignRight(row.time, timeWidth), alignRight(row.memory, memoryWidth))
+	}
+	o.line(strings.Join(append(cells, row.failure), gap))
 }
 
 func (o *overview) end() {
@@ -95,6 +121,8 @@ func (o *overview) end() {
 		o.line("")
 		o.line("To see where a submission fails, name it:")
 		o.line(gap + o.replayCommand(o.failures[0]))
+		o.line("To sort and filter them all in a browser:")
+		o.line(gap + "submit replay " + ShellQuote(o.batch) + " --format html > " + ShellQuote(o.batch+".html"))
 		return
 	}
 	for _, s := range o.failures {
@@ -110,19 +138,21 @@ func (o *overview) end() {
 	}
 }
 
-// totals counts submissions by verdict, with those of a newer release last.
-func (o *overview) totals() string {
+// inOrder lists the verdicts that were counted, with those of a newer release last.
+func inOrder(counts map[grading.Verdict]int) []grading.Verdict {
 	order := append(grading.Verdicts(), grading.Pending)
-	for _, verdict := range slices.Sorted(maps.Keys(o.verdicts)) {
+	for _, verdict := range slices.Sorted(maps.Keys(counts)) {
 		if !slices.Contains(order, verdict) {
 			order = append(order, verdict)
 		}
 	}
+	return slices.DeleteFunc(order, func(verdict grading.Verdict) bool { return counts[verdict] == 0 })
+}
+
+func (o *overview) totals() string {
 	var counts []string
-	for _, verdict := range order {
-		if count := o.verdicts[verdict]; count > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", count, o.verdict(verdict)))
-		}
+	for _, verdict := range inOrder(o.verdicts) {
+		counts = append(counts, fmt.Sprintf("%d %s", o.verdicts[verdict], o.verdict(verdict)))
 	}
 	shown := grading.Plural(o.submissions, "submission")
 	if o.rows < o.submissions {

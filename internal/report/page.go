@@ -47,6 +47,10 @@ func (p page) verdict(verdict grading.Verdict) string {
 	return yellow + code + reset
 }
 
+func (p page) paddedVerdict(verdict grading.Verdict) string {
+	return p.verdict(verdict) + padding(Plain(string(verdict)), verdictWidth)
+}
+
 // failure writes all that is known of some cases, with at most maxLines of each part.
 func (p page) failure(title string, s *stretch, maxLines int) {
 	p.line(joinFilled(": ", Plain(title), joinFilled(" on ", p.verdict(s.Verdict), Plain(s.place()))))
@@ -54,8 +58,7 @@ func (p page) failure(title string, s *stretch, maxLines int) {
 		p.indented(gap, gap, message, maxLines)
 	}
 	if u := s.Run.Usage; u != nil {
-		p.line(fmt.Sprintf("%sthe run took %s of %s CPU time and %s of %s memory", gap,
-			seconds(u.CPUMillis), seconds(u.TimeLimitMillis), mebibytes(u.MemoryKiB), mebibytes(u.MemoryLimitKiB)))
+		p.line(gap + "the run took " + usageOf(u, u))
 	}
 	if s.Input != "" {
 		p.labelled("input", s.Input, maxLines)
@@ -90,7 +93,19 @@ func (p page) indented(first, others, text string, maxLines int) {
 	}
 }
 
-func seconds(millis int64) string {
+// usageOf words the time of one run and the memory of another, beside their limits.
+func usageOf(time, memory *grading.Usage) string {
+	return fmt.Sprintf("%s of %s CPU time and %s of %s memory",
+		duration(time.CPUMillis), duration(time.TimeLimitMillis), mebibytes(memory.MemoryKiB), mebibytes(memory.MemoryLimitKiB))
+}
+
+func duration(millis int64) string {
+	switch {
+	case millis == 0:
+		return "<1 ms"
+	case millis < 1000:
+		return fmt.Sprintf("%d ms", millis)
+	}
 	return strconv.FormatFloat(float64(millis)/1000, 'f', -1, 64) + " s"
 }
 

@@ -77,6 +77,10 @@ func padding(s string, width int) string {
 	return strings.Repeat(" ", max(width-display.StringWidth(s), 0))
 }
 
+func alignLeft(s string, width int) string { return s + padding(s, width) }
+
+func alignRight(s string, width int) string { return padding(s, width) + s }
+
 func shorten(s string, width int) string { return display.Truncate(s, width, "…") }
 
 // joinFilled joins the parts that are not empty.

@@ -109,9 +109,13 @@ func (e *lineEncoder) encode(record *grading.Record) error {
 	if what == "" {
 		what = shorten(Plain(strings.TrimSuffix(record.Output, "\n")), maxCauseWidth)
 	}
+	place := one.place()
+	if record.Verdict == grading.CE {
+		place = fmt.Sprintf("%s case %d", record.Dataset, record.Case)
+	}
 	_, err := fmt.Fprintln(e.out, joinFilled(gap,
 		Plain(record.Cursor), Plain(record.Batch), Plain(record.Problem), Plain(record.Submission),
-		Plain(one.place()), e.verdict(record.Verdict), Plain(what)))
+		Plain(place), e.verdict(record.Verdict), Plain(what)))
 	return err
 }
 

@@ -1,5 +1,5 @@
-// Package report turns verdicts into text, JSONL and CSV, as they come and in
-// bounded memory. What it writes to a pipe depends on the results alone, so a
+// Package report turns verdicts into text, JSONL, CSV and HTML, in bounded
+// memory. What it writes to a pipe depends on the manifest and results alone, so a
 // replay prints the same bytes.
 package report
 
@@ -20,6 +20,8 @@ const (
 	Text  Format = "text"
 	JSONL Format = "jsonl"
 	CSV   Format = "csv"
+	// HTML is a page about a grading. It is written whole, when the report is closed.
+	HTML Format = "html"
 )
 
 // bufferSize matches a pipe's usual capacity.
@@ -28,8 +30,8 @@ const bufferSize = 64 << 10
 // ParseFormat reads a format's name in any letter case.
 func ParseFormat(name string) (Format, error) {
 	format := Format(strings.ToLower(name))
-	if !slices.Contains([]Format{Text, JSONL, CSV}, format) {
-		return "", fmt.Errorf("%q is not a format; use text, jsonl or csv", name)
+	if !slices.Contains([]Format{Text, JSONL, CSV, HTML}, format) {
+		return "", fmt.Errorf("%q is not a format; use text, jsonl, csv or html", name)
 	}
 	return format, nil
 }
@@ -86,9 +88,11 @@ func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) 
 	case opts.Format == CSV && solving:
 		return &caseWriter{batch: batch, filter: opts.Filter, encoder: newCSVEncoder(out, solveColumns, opts.Terminal)}
 	case opts.Format == CSV:
-		return newGrouper(manifest, opts.Filter, newGradebook(out, opts.Terminal))
+		return newGrouper(manifest, opts.Filter, newGradebook(out, manifest, opts))
 	case solving:
 		return &answerWriter{out: out, opts: opts}
+	case opts.Format == HTML:
+		return newHTMLWriter(out, batch, manifest, opts.Filter)
 	case opts.Filter.Submission != "":
 		return newGrouper(manifest, opts.Filter, newCloseUp(out, opts))
 	}

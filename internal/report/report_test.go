@@ -31,6 +31,51 @@ func TestGolden(t *testing.T) {
 	golden(t, "problems.text", contest.render(t, Options{Format: Text}))
 }
 
+func TestProgramsGolden(t *testing.T) {
+	f := programs()
+	golden(t, "programs.text", f.render(t, Options{Format: Text}))
+	golden(t, "programs.csv", f.render(t, Options{Format: CSV}))
+	var closeUps string
+	for _, submission := range f.manifest.Submissions {
+		closeUps += "--- " + submission.Name + "\n" + f.render(t, Options{Format: Text, Filter: Filter{Submission: submission.Name}})
+	}
+	golden(t, "program.text", closeUps)
+}
+
+func TestLayoutIsExplainedByItsFirstCase(t *testing.T) {
+	first, shifted := wrong(2, "a long input\n", "x\n", "\n"), wrong(3, "short\n", "y\n", "x\n")
+	first.Verdict, shifted.Verdict = grading.PE, grading.PE
+	if got := newGrading("sum").add("ana", 0, acceptedBut(first, shifted)).render(t, Options{Format: Text}); !strings.Contains(got, "ana: PE on a.in case 2\n") {
+		t.Error(got)
+	}
+}
+
+func TestFailedRunIsToldOnce(t *testing.T) {
+	crash := all(grading.RTE, "the program exited with 1")
+	crash.Details = []grading.Detail{{Case: 1, Verdict: grading.RTE, Message: crash.Message + "\nValueError"}}
+	got := newGrading("sum").add("ana", 0, crash).render(t, Options{Format: Text, Filter: Filter{Submission: "ana"}})
+	equal(t, got, "RTE on a.in cases 1-6\n  the program exited with 1\n  ValueError\n\nana (sum): RTE, 0/6 passed\n")
+}
+
+func TestGradebookHasABOMOrIsASCII(t *testing.T) {
+	compiler := all(grading.CE, "error: ‘é’ undeclared…")
+	for _, c := range []struct {
+		name     string
+		terminal bool
+		start    string
+		message  string
+	}{
+		{"ana", false, "submission,", `error: '\u00e9' undeclared...`},
+		{"José", false, "\ufeffsubmission,", compiler.Message},
+		{"José", true, "submission,", compiler.Message},
+	} {
+		got := newGrading("sum").add(c.name, 0, compiler).render(t, Options{Format: CSV, Terminal: c.terminal})
+		if !strings.HasPrefix(got, c.start) || !strings.Contains(got, c.message) {
+			t.Errorf("%+v: %q", c, got)
+		}
+	}
+}
+
 func streamed(t *testing.T, opts Options) string {
 	t.Helper()
 	var out bytes.Buffer
@@ -53,11 +98,11 @@ func TestSolvedTextIsExactExceptOnATerminal(t *testing.T) {
 
 func TestFilters(t *testing.T) {
 	only := func(verdicts ...grading.Verdict) Filter { return Filter{Verdicts: verdicts} }
-	const header = "submission,problem,verdict,passed,total,score,message\n"
+	const header = "submission,problem,verdict,passed,total,score,message,id,language,worst_cpu_ms,worst_memory_kib\n"
 	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.TLE)}),
-		header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times\n")
-	equal(t, class().render(t, Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,\n")
-	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.MLE)}), header)
+		"\ufeff"+header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times,,,,\n")
+	equal(t, class().render(t, Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,,,,,\n")
+	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.MLE)}), "\ufeff"+header)
 	equal(t, class().render(t, Options{Format: Text, Filter: only(grading.MLE)}), noMatch+"\n")
 	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.Invalid)}), "")
 	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.OK)}), solving().results[0].Output)
@@ -91,7 +136,7 @@ func TestRowAppearsWithItsLastResult(t *testing.T) {
 func TestSubmissionCutShortIsPending(t *testing.T) {
 	f := class()
 	f.results = f.results[:1]
-	if got := f.render(t, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet\n") {
+	if got := f.render(t, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet,,,,\n") {
 		t.Error(got)
 	}
 }
@@ -153,7 +198,7 @@ func TestClosedPipeIsAnError(t *testing.T) {
 }
 
 func TestParseFormat(t *testing.T) {
-	for name, want := range map[string]Format{"text": Text, "JSONL": JSONL, "csv": CSV, "html": "", "": ""} {
+	for name, want := range map[string]Format{"text": Text, "JSONL": JSONL, "csv": CSV, "html": HTML, "pdf": "", "": ""} {
 		if got, err := ParseFormat(name); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: %q, %v", name, got, err)
 		}

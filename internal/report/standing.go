@@ -1,22 +1,66 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"gradestream/internal/grading"
 )
 
-// standing sums up one submission, in a size that does not depend on its cases.
+// standing sums up one submission, in a size that depends only on the number of its datasets.
 type standing struct {
 	name, problem string
+	id, language  string
+	toolchain     string
 	passed, total int
 	// judged counts the records that are not pending, of the expected number.
 	judged, expected int
 	// failure is the first JE or else the first failure; shortest has its verdict and the least input.
 	failure, shortest *stretch
+	// outcomes has an entry for each dataset so far.
+	outcomes []outcome
+	// slowest and largest are the runs that took the most time and memory, if any ran.
+	slowest, largest *grading.Usage
+}
+
+// outcome sums up a submission on one dataset.
+type outcome struct {
+	dataset       string
+	verdict       grading.Verdict
+	passed, cases int
+	usage         *grading.Usage
+}
+
+// add keeps the verdict by the same rule as a submission's.
+func (o *outcome) add(cases *stretch) {
+	if o.cases += cases.Cases; cases.Verdict.Passed() {
+		o.passed += cases.Cases
+	}
+	if o.verdict == "" || o.verdict.Passed() || cases.Verdict == grading.JE || cases.Verdict == grading.Pending && o.verdict != grading.JE {
+		o.verdict = cases.Verdict
+	}
+}
+
+func (s *standing) addToOutcome(cases *stretch) {
+	if len(s.outcomes) == 0 || s.outcomes[len(s.outcomes)-1].dataset != cases.Dataset {
+		s.outcomes = append(s.outcomes, outcome{dataset: cases.Dataset, usage: cases.Run.Usage})
+	}
+	s.outcomes[len(s.outcomes)-1].add(cases)
+	s.toolchain = cmp.Or(s.toolchain, cases.Run.Toolchain)
+	if usage := cases.Run.Usage; usage != nil {
+		if s.slowest == nil || usage.CPUMillis > s.slowest.CPUMillis {
+			s.slowest = usage
+		}
+		if s.largest == nil || usage.MemoryKiB > s.largest.MemoryKiB {
+			s.largest = usage
+		}
+	}
 }
 
 func (s *standing) add(cases *stretch) {
+	if cases.Dataset != "" {
+		s.addToOutcome(cases)
+	}
 	if cases.Verdict == grading.Pending {
 		return
 	}
@@ -28,6 +72,8 @@ func (s *standing) add(cases *stretch) {
 		s.failure = new(*cases)
 		s.shortest = s.failure
 	case s.failure.absorb(cases):
+	// A wrong layout shifts all later cases, so only the first one shows the cause.
+	case cases.Verdict == grading.PE:
 	case cases.Verdict == s.failure.Verdict && cases.Input != "" && (s.shortest.Input == "" || len(cases.Input) < len(s.shortest.Input)):
 		s.shortest = new(*cases)
 	}
@@ -49,11 +95,7 @@ func (s *standing) verdict() grading.Verdict {
 // headline explains the verdict in one line.
 func (s *standing) headline() string {
 	var failure string
-	switch {
-	case s.failure == nil:
-	case s.failure.Verdict == grading.CE:
-		failure = s.failure.cause()
-	default:
+	if s.failure != nil {
 		failure = joinFilled(": ", s.failure.place(), s.failure.cause())
 	}
 	if s.verdict() != grading.Pending {

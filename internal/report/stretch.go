@@ -21,6 +21,8 @@ type stretch struct {
 	grading.Detail
 	Cases int
 	Run   grading.Run
+	// Test is set when the dataset is a package's test, whose one case needs no number.
+	Test bool
 }
 
 // stretches yields a span's cases in order, in time that depends only on its details.
@@ -29,10 +31,10 @@ func stretches(span *grading.Span) iter.Seq[stretch] {
 		next := span.FirstCase
 		unlisted := func(end int) bool {
 			shared := grading.Detail{Case: next, Verdict: span.Verdict, Message: span.Message}
-			return end <= next || yield(stretch{span.Dataset, shared, end - next, span.Run})
+			return end <= next || yield(stretch{Dataset: span.Dataset, Detail: shared, Cases: end - next, Run: span.Run})
 		}
 		for _, detail := range span.Details {
-			if !unlisted(detail.Case) || !yield(stretch{span.Dataset, detail, 1, span.Run}) {
+			if !unlisted(detail.Case) || !yield(stretch{Dataset: span.Dataset, Detail: detail, Cases: 1, Run: span.Run}) {
 				return
 			}
 			next = detail.Case + 1
@@ -43,20 +45,28 @@ func stretches(span *grading.Span) iter.Seq[stretch] {
 
 // absorb lengthens s by next, if that goes on with the same and neither has anything of its own.
 func (s *stretch) absorb(next *stretch) bool {
-	same := s.Dataset == next.Dataset && s.Case+s.Cases == next.Case &&
-		s.Verdict == next.Verdict && s.Message == next.Message && !s.hasExample() && !next.hasExample()
+	same := s.Dataset == next.Dataset && s.Case+s.Cases == next.Case && s.covers(next)
 	if same {
 		s.Cases += next.Cases
 	}
 	return same
 }
 
+// covers reports whether next has nothing to add. Only the first case of a failed
+// run or build carries its whole text; the others repeat one line of it.
+func (s *stretch) covers(next *stretch) bool {
+	return s.Verdict == next.Verdict && !s.hasExample() && !next.hasExample() &&
+		(s.Verdict == grading.CE || s.Message == next.Message || strings.HasPrefix(s.Message, next.Message+"\n"))
+}
+
 func (s *stretch) hasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
 
-// place names the cases: "a.in case 3" or "a.in cases 1-20".
+// place names the cases: "secret/01", "a.in case 3" or "a.in cases 1-20". A build has no place.
 func (s *stretch) place() string {
 	switch {
-	case s.Case == 0:
+	case s.Verdict == grading.CE:
+		return ""
+	case s.Case == 0, s.Test:
 		return s.Dataset
 	case s.Cases == 1:
 		return fmt.Sprintf("%s case %d", s.Dataset, s.Case)
@@ -67,6 +77,10 @@ func (s *stretch) place() string {
 // cause says in one line what went wrong.
 func (s *stretch) cause() string {
 	cause := s.keyLine()
+	// A validator's message that quotes the tokens says it better than whole lines would.
+	if strings.Contains(cause, `"`) || strings.Contains(strings.ToLower(cause), "expected") {
+		return cause
+	}
 	expected, short := shortLine(s.Expected)
 	if got, alsoShort := shortLine(s.Got); short && alsoShort {
 		cause = joinFilled(": ", cause, `expected "`+expected+`", got "`+got+`"`)

@@ -33,7 +33,7 @@ func newVerifyWriter(out io.Writer, batch string, manifest *grading.Manifest, op
 }
 
 func (w *verifyWriter) row(name, promise, paddedVerdict, slowest, outcome string) {
-	const promiseWidth, timeWidth = len("WA/TLE/RTE"), len("10.000 s")
+	const promiseWidth = len("WA/TLE/RTE")
 	w.line(strings.Join([]string{
 		name + padding(name, w.nameWidth), promise + padding(promise, promiseWidth), paddedVerdict, padding(slowest, timeWidth) + slowest, outcome,
 	}, gap))
@@ -56,13 +56,13 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 		}
 		took, outcome := "", "kept"
 		if slowest >= 0 {
-			took = fmt.Sprintf("%.3f s", float64(slowest)/1000)
+			took = duration(slowest)
 		}
 		if why := submission.Promise.Broken(spans); why != "" {
 			outcome, w.broken = "BROKEN: "+shorten(Plain(why), maxCauseWidth), append(w.broken, submission.Name)
 		}
 		verdict := sum.verdict()
-		w.row(Plain(submission.Name), Plain(submission.Promise.Label), w.verdict(verdict)+padding(Plain(string(verdict)), verdictWidth), took, outcome)
+		w.row(Plain(submission.Name), Plain(submission.Promise.Label), w.paddedVerdict(verdict), took, outcome)
 		w.rows++
 	}
 	return w.flush()

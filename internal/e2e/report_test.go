@@ -1,0 +1,75 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"gradestream/internal/testkit"
+)
+
+func TestReportsKeepUsersTextAsText(t *testing.T) {
+	site := newSite(t)
+	site.Write("tests/1.in", "1\n")
+	site.Write("tests/1.ans", "2\n")
+	site.Write("class/=1+1.out", "\x1b]0;title\a\x1b[2J</script><script>alert(1)</script>\n")
+	site.Write("class/José.out", "2\n")
+
+	printed := map[string]string{}
+	for _, format := range []string{"text", "csv", "html"} {
+		printed[format] = site.Output("grade", "tests", "class", "--batch", "hw", "--format", format)
+		if strings.ContainsAny(printed[format], "\x1b\a") || !strings.Contains(printed[format], `\x1b[2J`) {
+			t.Errorf("%s does not spell out the escapes: %.2000q", format, printed[format])
+		}
+	}
+	site.Remove("tests")
+	site.Remove("class")
+	for format, original := range printed {
+		testkit.SameText(t, site.Output("replay", "hw", "--format", format), original)
+	}
+	if closeUp := site.Output("replay", "hw", "--submission", "=1+1.out"); strings.ContainsAny(closeUp, "\x1b\a") || !strings.HasPrefix(closeUp, "WA on 1\n") {
+		t.Errorf("the close-up is %q", closeUp)
+	}
+	if strings.Contains(printed["html"], "<script>alert") {
+		t.Error("the page holds an answer's markup")
+	}
+	gradebook, marked := strings.CutPrefix(printed["csv"], "\ufeff")
+	rows, err := csv.NewReader(strings.NewReader(gradebook)).ReadAll()
+	if err != nil || !marked || len(rows) != 3 || rows[1][0] != "'=1+1.out" || rows[2][0] != "José.out" {
+		t.Errorf("the gradebook is %q: %v", printed["csv"], err)
+	}
+}
+
+func TestHTMLIsRefusedWhereNoGradingIsPrinted(t *testing.T) {
+	site := newSite(t)
+	site.Write("x.in", oneCell)
+	site.Write("ana.out", "x\n")
+	site.Output("solve", rolling, "x.in", "--batch", "solved")
+	for _, args := range [][]string{
+		{"solve", rolling, "x.in"}, {"replay", "solved"}, {"replay", "--all"}, {"status"}, {"problems"},
+		{"grade", rolling, "ana.out", "--data", "x.in", "--dry-run"}, {"grade", rolling, "ana.out", "--data", "x.in", "--detach"},
+	} {
+		if refused := site.Submit(append(args, "--format", "html")...).Exits(2).Says("--format html"); refused.Stdout.String() != "" {
+			t.Errorf("%s printed %.200q", refused, &refused.Stdout)
+		}
+	}
+	if batches := site.Batches(); len(batches) != 1 {
+		t.Errorf("a refused command left a batch: %v", batches)
+	}
+}
+
+func TestPageOfAVerificationHoldsThePromises(t *testing.T) {
+	site := programSite(t, "gcc")
+	site.Write("p/problem.yaml", "name: p\n")
+	site.Write("p/data/secret/1.in", "1\n")
+	site.Write("p/data/secret/1.ans", "x\n")
+	site.Write("p/submissions/accepted/right.c", rightC)
+	site.Write("p/submissions/wrong_answer/right.c", rightC)
+	verify := site.Submit("verify", "p", "--time-limit", "5s", "--batch", "v", "--format", "html")
+	verify.Patience = 5 * testkit.Patience
+	page := verify.Exits(3).Stdout.String()
+	if !strings.Contains(page, `"promises":2,"broken":1`) || !strings.Contains(page, "no test is WA") {
+		t.Errorf("the page lacks the broken promise: %s", page[max(strings.Index(page, "application/json"), 0):])
+	}
+	testkit.SameText(t, site.Submit("replay", "v", "--format", "html").Exits(3).Stdout.String(), page)
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"gradestream/internal/grading"
+)
+
+const maxHardestTests = 6
+
+// timeSteps are the upper ends of the bars of the time chart, in percent of the limit. One more bar is for TLE.
+var timeSteps = []int64{1, 5, 10, 25, 50, 75, 100}
+
+// pageSummary holds the charts. They count every submission, in the grid or not.
+type pageSummary struct {
+	Submissions int            `json:"submissions"`
+	Problems    int            `json:"problems"`
+	Promises    int            `json:"promises,omitempty"`
+	Broken      int            `json:"broken"`
+	Verdicts    []verdictCount `json:"verdicts,omitempty"`
+	Hardest     []testFailures `json:"hardest,omitempty"`
+	TimeSteps   []int64        `json:"timeSteps"`
+	// Times is nil if no program ran.
+	Times []int `json:"times,omitempty"`
+}
+
+type verdictCount struct {
+	Verdict string `json:"verdict"`
+	Count   int    `json:"count"`
+}
+
+type testFailures struct {
+	Problem string `json:"problem"`
+	Test    string `json:"test"`
+	Failed  int    `json:"failed"`
+	Tried   int    `json:"tried"`
+}
+
+// summary counts what the charts show.
+type summary struct {
+	pageSummary
+	verdicts map[grading.Verdict]int
+	// tests goes by problem, then by dataset.
+	tests [][]testFailures
+}
+
+func newSummary(manifest *grading.Manifest) summary {
+	return summary{
+		pageSummary: pageSummary{Problems: len(manifest.Problems), TimeSteps: timeSteps},
+		verdicts:    map[grading.Verdict]int{}, tests: make([][]testFailures, len(manifest.Problems)),
+	}
+}
+
+func (m *summary) add(s *standing, problem int, promise *pagePromise) {
+	m.Submissions++
+	m.verdicts[s.verdict()]++
+	if promise != nil {
+		if m.Promises++; promise.Broken != "" {
+			m.Broken++
+		}
+	}
+	timedOut := false
+	for i, o := range s.outcomes {
+		if i == len(m.tests[problem]) {
+			m.tests[problem] = append(m.tests[problem], testFailures{Problem: Plain(s.problem), Test: Plain(o.dataset)})
+		}
+		timedOut = timedOut || o.verdict == grading.TLE
+		// A test that was never tried is not to blame.
+		if !o.verdict.Clean() || o.verdict == grading.CE || o.verdict == grading.Skipped {
+			continue
+		}
+		test := &m.tests[problem][i]
+		if test.Tried++; !o.verdict.Passed() {
+			test.Failed++
+		}
+	}
+	if s.slowest != nil {
+		m.addTime(s.slowest, timedOut)
+	}
+}
+
+func (m *summary) addTime(slowest *grading.Usage, timedOut bool) {
+	if m.Times == nil {
+		m.Times = make([]int, len(timeSteps)+1)
+	}
+	bar := slices.IndexFunc(timeSteps, func(percent int64) bool { return 100*slowest.CPUMillis <= percent*slowest.TimeLimitMillis })
+	if timedOut || bar < 0 {
+		bar = len(timeSteps)
+	}
+	m.Times[bar]++
+}
+
+func (m *summary) finish() pageSummary {
+	for _, verdict := range inOrder(m.verdicts) {
+		m.Verdicts = append(m.Verdicts, verdictCount{Plain(string(verdict)), m.verdicts[verdict]})
+	}
+	failed := slices.DeleteFunc(slices.Concat(m.tests...), func(t testFailures) bool { return t.Failed == 0 })
+	slices.SortStableFunc(failed, func(a, b testFailures) int { return cmp.Compare(b.Failed, a.Failed) })
+	m.Hardest = failed[:min(len(failed), maxHardestTests)]
+	return m.pageSummary
+}
