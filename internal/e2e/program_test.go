@@ -151,7 +151,7 @@ func TestJavaPrograms(t *testing.T) {
 	records := gradeRoomy(t, programSite(t, "javac"), []handIn{
 		{"any name.java", "\ufeff" + inJava("public class Lösung", `if (!Boolean.getBoolean("ONLINE_JUDGE")) return;`), "AC", ""},
 		{"packaged.java", "package edu.hw1; // caf\xe9\r\nclass Aid {}\r\n" + inJava("class Table", ""), "AC", ""},
-		{"Main-1.java", "// \xd0\xfd\xd7\xaa\n" + inJava("public class Main", "int[] most = new int[5 << 20]; new java.util.Scanner(System.in).next();"), "AC", ""},
+		{"Main-1.java", "// \xd0\xfd\xd7\xaa\n" + inJava("public class Main", "int[] most = new int[30 << 18]; new java.util.Scanner(System.in).next();"), "AC", ""},
 		{"garbage.java", inJava("class A", "int[][] keep = new int[8][]; for (int i = 0; i < 4000; i++) keep[i % 8] = new int[1 << 16];"), "AC", ""},
 		{"heap.java", inJava("class A", "int[] a = new int[50 << 20];"), "MLE", "32 MiB"},
 		{"throws.java", inJava("class A", "args[0].length();"), "RTE", "ArrayIndexOutOfBounds"},

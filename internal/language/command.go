@@ -15,11 +15,14 @@ const (
 	classPlaceholder   = "{class}"
 	// maxStack is for runtimes that reserve every thread's stack whole.
 	maxStack = 512 << 20
+	// A young generation must fit in the language's allowance.
+	minYoung, maxYoung = 4 << 20, 32 << 20
 )
 
 var (
 	placeholder  = regexp.MustCompile(`\{[a-z_]+\}`)
-	placeholders = []string{"{tool}", "{home}", sourcesPlaceholder, "{main}", classPlaceholder, "{out}", "{tmp}", "{cache}", "{memory_mib}", "{stack_mib}"}
+	placeholders = []string{"{tool}", "{home}", sourcesPlaceholder, "{main}", classPlaceholder, "{out}", "{tmp}", "{cache}",
+		"{memory_mib}", "{stack_mib}", "{young_mib}", "{heap_mib}"}
 )
 
 func checkPlaceholders(words []string) error {
@@ -79,10 +82,12 @@ func (t *Toolchain) Command(words []string, place *Place) (Command, error) {
 // expand makes one pass, so that braces in a file's name stay as they are.
 func (t *Toolchain) expand(words []string, place *Place) []string {
 	mebibytes := func(bytes int64) string { return strconv.FormatInt(max(bytes>>20, 1), 10) }
+	young := min(max(place.Memory/8, minYoung), maxYoung)
 	fill := strings.NewReplacer(
 		"{tool}", t.tool, "{home}", t.home, "{main}", place.Main, classPlaceholder, place.Class,
 		"{out}", place.Out, "{tmp}", place.Tmp, "{cache}", place.Cache,
 		"{memory_mib}", mebibytes(place.Memory), "{stack_mib}", mebibytes(min(place.Memory, maxStack)),
+		"{young_mib}", mebibytes(young), "{heap_mib}", mebibytes(place.Memory+young),
 	)
 	var filled []string
 	for _, word := range words {

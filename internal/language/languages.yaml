@@ -53,9 +53,9 @@
   file_names: public-class
   compile: ["{home}/bin/javac", "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData",
     -J-Xms64m, -J-Xmx768m, -J-Xss16m, -encoding, UTF-8, -nowarn, "-proc:none", -d, "{out}", "{sources}"]
-  # A small young generation lets one array take most of the heap.
-  run: ["{home}/bin/java", "-XX:+UseSerialGC", "-XX:NewRatio=7", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2",
-    "-XX:+DisableAttachMechanism", "-Xms{memory_mib}m", "-Xmx{memory_mib}m", "-Xss{stack_mib}m",
+  # The young generation comes on top, so that one array can take the whole limit.
+  run: ["{home}/bin/java", "-XX:+UseSerialGC", "-Xmn{young_mib}m", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2",
+    "-XX:+DisableAttachMechanism", "-Xms{heap_mib}m", "-Xmx{heap_mib}m", "-Xss{stack_mib}m",
     -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}", "{class}"]
   memory_allowance_mib: 96
   out_of_memory: 'java\.lang\.OutOfMemoryError|Too small (?:maximum|initial) heap'
