@@ -12,6 +12,9 @@ import (
 	"gradestream/internal/grading"
 )
 
+// maxPromiseWidth is wider than a line of text, since the panel wraps.
+const maxPromiseWidth = 300
+
 //go:embed web
 var web embed.FS
 
@@ -32,7 +35,7 @@ func (w *htmlWriter) Write(result *grading.Result) error {
 	if w.manifest.Kind == grading.Verify {
 		for submission, spans := range w.manifest.BySubmission(result) {
 			w.grid.promises[submission.Name] = &pagePromise{
-				Label: Plain(submission.Promise.Label), Broken: shorten(Plain(submission.Promise.Broken(spans)), maxCauseWidth),
+				Label: Plain(submission.Promise.Label), Broken: shorten(Plain(submission.Promise.Broken(spans)), maxPromiseWidth),
 			}
 		}
 	}
