@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -37,6 +39,8 @@ type app struct {
 	command *cobra.Command
 	// started is set once the command line has been understood.
 	started bool
+	// typing is set when input is read from a terminal.
+	typing bool
 	// judging is set once this process has a worker of its own.
 	judging bool
 	// advice follows an error that leaves a batch unfinished.
@@ -119,19 +123,48 @@ func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
 	return broker.Embed(ctx, store, opts)
 }
 
+// readInput blames the input for read's error.
+func readInput(ctx context.Context, read func() error) error {
+	return untilInterrupted(ctx, func() error { return badInput(read()) })
+}
+
 // untilInterrupted abandons work that cannot be cancelled, such as reading a terminal, when ctx ends.
-func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	var value T
+func untilInterrupted(ctx context.Context, work func() error) error {
 	outcome := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = work()
-		outcome <- err
-	}()
+	go func() { outcome <- work() }()
 	select {
 	case <-ctx.Done():
-		return *new(T), context.Cause(ctx)
+		return context.Cause(ctx)
 	case err := <-outcome:
-		return value, err
+		return err
 	}
+}
+
+// withPlan is readInput, then withBroker. The embedded server starts meanwhile, since the one waits for the CPU and the other for the disk.
+func (a *app) withPlan(ctx context.Context, plan func() error, use func(*session) error) error {
+	opening, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	planned := sync.OnceValue(func() error {
+		err := readInput(ctx, plan)
+		if err != nil {
+			giveUp()
+		}
+		return err
+	})
+	// A command that waits for its user must not hold the store.
+	if a.embedded() && !a.typing {
+		go func() { _ = planned() }()
+	} else if err := planned(); err != nil {
+		return err
+	}
+	err := a.withBroker(opening, func(s *session) error {
+		if a.embedded() {
+			_, _ = s.Prepare(opening, nil) // A failure comes again when the batch is stored.
+		}
+		if err := planned(); err != nil {
+			return err
+		}
+		return use(s)
+	})
+	return cmp.Or(planned(), err)
 }

@@ -34,7 +34,7 @@ func (a *app) checkStdin(paths []string) error {
 	if first >= 0 && slices.Contains(paths[first+1:], intake.Stdin) {
 		return usagef("standard input (-) can be read only once")
 	}
-	if first >= 0 && term.IsTerminal(int(os.Stdin.Fd())) {
+	if a.typing = first >= 0 && term.IsTerminal(int(os.Stdin.Fd())); a.typing {
 		a.console.say("Reading standard input; end it with Ctrl-D.")
 	}
 	return nil

@@ -30,10 +30,7 @@ func (a *app) genCommand() *cobra.Command {
 			case size < 0 || size > builtIn.Info().MaxSize:
 				return usagef("--size: %d is not from 1 to %d", size, builtIn.Info().MaxSize)
 			}
-			_, err = untilInterrupted(cmd.Context(), func() (struct{}, error) {
-				return struct{}{}, solver.Generate(a.console.stdout, builtIn, cases, seed, size)
-			})
-			return err
+			return untilInterrupted(cmd.Context(), func() error { return solver.Generate(a.console.stdout, builtIn, cases, seed, size) })
 		},
 	}
 	cmd.Flags().IntVar(&cases, "cases", 100, "how many cases")

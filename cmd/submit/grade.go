@@ -65,18 +65,19 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 	defer spool.Close()
 	loader := a.newLoader(spool, &flags.problemFlags, flags.data)
 	var problems []*problem.Loaded
-	plan, err := untilInterrupted(ctx, func() (plan *problem.Plan, err error) {
+	var plan *problem.Plan
+	makePlan := func() (err error) {
 		plan, problems, err = flags.plan(loader, problemName, paths)
-		return plan, err
-	})
-	if err != nil {
-		return badInput(err)
+		return err
 	}
 	if flags.dryRun {
+		if err := readInput(ctx, makePlan); err != nil {
+			return err
+		}
 		return a.printPlan(plan)
 	}
-	a.warnLeftOut(plan)
-	return a.withBroker(ctx, func(s *session) error {
+	return a.withPlan(ctx, makePlan, func(s *session) error {
+		a.warnLeftOut(plan)
 		if err := a.settleTimeLimits(ctx, s, flags.name, loader, problems, &plan.Manifest); err != nil {
 			return err
 		}

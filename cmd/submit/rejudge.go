@@ -65,9 +65,9 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 		if err != nil {
 			return err
 		}
-		problems, err := untilInterrupted(ctx, func() ([]*problem.Loaded, error) { return loader.LoadAgain(old.Manifest, flags.problem) })
-		if err != nil {
-			return badInput(err)
+		var problems []*problem.Loaded
+		if err := readInput(ctx, func() (err error) { problems, err = loader.LoadAgain(old.Manifest, flags.problem); return err }); err != nil {
+			return err
 		}
 		plan, before := loader.NewRejudge(old.Manifest, s.Blobs(old.ID), problems), report.NewSnapshot(old.Name, old.Manifest)
 		err = a.read(ctx, old, false, func(result *grading.Result) error {
@@ -82,7 +82,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 		}
 		a.console.say("grading %d of %s again", plan.Judged, grading.Plural(len(plan.Manifest.Submissions), "submission"))
 		if kept := len(plan.Manifest.Submissions) - plan.Judged; kept > 0 && plan.HasOtherData() {
-			a.console.warn("with --verdict, the other %d keep verdicts from other data or another checker", kept)
+			a.console.warn("--verdict lets %s keep verdicts from other data or another checker", grading.Plural(kept, "submission"))
 		}
 		flags.finished = func(b *batch.Batch) error {
 			a.console.say("")

@@ -47,15 +47,12 @@ func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, 
 		return err
 	}
 	defer spool.Close()
-	manifest, err := untilInterrupted(ctx, func() (*grading.Manifest, error) {
+	var manifest *grading.Manifest
+	return a.withPlan(ctx, func() error {
 		files, err := intake.Datasets(paths, false)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			manifest, err = problem.PlanSolve(builtIn, files, spool)
 		}
-		return problem.PlanSolve(builtIn, files, spool)
-	})
-	if err != nil {
-		return badInput(err)
-	}
-	return a.withBroker(ctx, func(s *session) error { return a.runBatch(ctx, s, flags, manifest, spool) })
+		return err
+	}, func(s *session) error { return a.runBatch(ctx, s, flags, manifest, spool) })
 }

@@ -43,9 +43,9 @@ func (a *app) verify(ctx context.Context, flags *verifyFlags, name string) error
 	}
 	defer spool.Close()
 	loader := a.newLoader(spool, &flags.problemFlags, nil)
-	loaded, err := untilInterrupted(ctx, func() (*problem.Loaded, error) { return loader.Load(name) })
-	if err != nil {
-		return badInput(err)
+	var loaded *problem.Loaded
+	if err := readInput(ctx, func() (err error) { loaded, err = loader.Load(name); return err }); err != nil {
+		return err
 	}
 	if len(loaded.Jury) == 0 {
 		return badInput(fmt.Errorf("%s: expected a package with submissions, as in submissions/accepted/; found none", name))

@@ -152,6 +152,16 @@ type Slice struct {
 	FirstCase   int  `json:"first_case"`
 	Cases       int  `json:"cases"`
 	AnswerLines int  `json:"answer_lines"`
+	// Packed is set if Input holds two characters to a byte.
+	Packed bool `json:"packed,omitempty"`
+}
+
+// TextSize is the size of the slice's cases as text, give or take a byte.
+func (s *Slice) TextSize() int64 {
+	if s.Packed {
+		return 2 * s.Input.Size
+	}
+	return s.Input.Size
 }
 
 // Test is an input of a package with its answer.

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -18,16 +19,16 @@ const maxExamples = 100
 
 // inputFile joins a built-in dataset's slices into the file that programs read.
 func (t *trial) inputFile(ctx context.Context, dataset *grading.Dataset) (path string, release func(), err error) {
-	inputs := make([]grading.Blob, len(dataset.Slices))
-	for i, slice := range dataset.Slices {
-		inputs[i] = slice.Input
-	}
-	return t.runner.File(ctx, fmt.Sprint(t.problem.Name, inputs), func() (io.Reader, error) {
+	return t.runner.File(ctx, fmt.Sprint(t.problem.Name, dataset.Slices), func() (io.Reader, error) {
 		builtIn, err := builtIn(t.problem)
 		if err != nil {
 			return nil, err
 		}
-		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), grading.JoinBlobs(ctx, t.blobs, inputs)), nil
+		var current solution
+		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), grading.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
+			err := current.read(ctx, t.blobs, dataset.Slices[i])
+			return bytes.NewReader(current.input), err
+		})), nil
 	})
 }
 

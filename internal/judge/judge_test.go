@@ -78,7 +78,7 @@ func TestSolveSkipsInvalidCasesButCountsThem(t *testing.T) {
 }
 
 func TestVerdictsDoNotDependOnTheCut(t *testing.T) {
-	const cases = 9000
+	const cases = 15_000
 	dataset := fmt.Sprintln(cases) + strings.Repeat(deal, cases)
 	cut := planGrading(t, dataset, nil).Manifest.Problems[0].Datasets[0].Slices
 	if len(cut) < 3 {

@@ -12,7 +12,7 @@ import (
 
 // solution is a slice of a built-in problem with its right answers.
 type solution struct {
-	input []byte
+	input, packed []byte
 	solver.Answers
 	// answer names Text, so that an equal piece is accepted without being fetched.
 	answer grading.Blob
@@ -23,7 +23,7 @@ func (s *solution) solve(ctx context.Context, blobs grading.Blobs, problem *grad
 	if err != nil {
 		return err
 	}
-	if s.input, err = grading.ReadBlobInto(ctx, blobs, slice.Input, s.input); err != nil {
+	if err := s.read(ctx, blobs, slice); err != nil {
 		return err
 	}
 	s.Reset()
@@ -34,6 +34,17 @@ func (s *solution) solve(ctx context.Context, blobs grading.Blobs, problem *grad
 		return fmt.Errorf("a slice of %d cases holds %d", slice.Cases, len(s.Lines))
 	}
 	return nil
+}
+
+// read fills input with a slice's cases as text.
+func (s *solution) read(ctx context.Context, blobs grading.Blobs, slice grading.Slice) (err error) {
+	if !slice.Packed {
+		s.input, err = grading.ReadBlobInto(ctx, blobs, slice.Input, s.input)
+		return err
+	}
+	s.packed, err = grading.ReadBlobInto(ctx, blobs, slice.Input, s.packed)
+	s.input = solver.AppendUnpacked(s.input[:0], s.packed)
+	return err
 }
 
 func (s *solution) inputOf(index int) []byte {
@@ -70,7 +81,7 @@ func (j *Judge) solutionOf(ctx context.Context, blobs grading.Blobs, problem *gr
 	return j.solutions.Get(ctx, solutionKey{problem.Name, slice}, func() (*solution, int64, error) {
 		solved := new(solution)
 		err := solved.solve(ctx, blobs, problem, slice)
-		solved.answer = grading.BlobOf(solved.Text)
+		solved.answer, solved.packed = grading.BlobOf(solved.Text), nil
 		return solved, int64(cap(solved.input) + cap(solved.Text) + 16*cap(solved.Lines)), err
 	})
 }

@@ -45,12 +45,17 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 		Memory: info.Memory, Output: defaultOutputLimit,
 		Source: defaultSourceLimit, CompileTime: defaultCompileTime, CompileMemory: defaultCompileMemory,
 	}}
+	var packed []byte
 	for _, file := range files {
 		dataset := grading.Dataset{Name: file.Path}
 		err := file.Read(func(r io.Reader) error {
 			summary, err := solver.Split(builtIn, text.Clean(r), func(s solver.Slice) error {
+				if s.Numeric {
+					packed = s.AppendPacked(packed[:0])
+					s.Data = packed
+				}
 				input, err := spool.Add(s.Data)
-				dataset.Slices = append(dataset.Slices, grading.Slice{Input: input, FirstCase: s.FirstCase, Cases: s.Cases, AnswerLines: s.AnswerLines})
+				dataset.Slices = append(dataset.Slices, grading.Slice{Input: input, FirstCase: s.FirstCase, Cases: s.Cases, AnswerLines: s.AnswerLines, Packed: s.Numeric})
 				return err
 			})
 			if err != nil {
@@ -93,7 +98,7 @@ func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms 
 	return loadBuiltIn(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
 		var size int64
 		for _, slice := range dataset.Slices {
-			size += slice.Input.Size
+			size += slice.TextSize()
 		}
 		switch {
 		case summary.FirstInvalid != nil:

@@ -42,6 +42,7 @@ var deckSizes = sync.OnceValue(func() [][]byte {
 })
 
 func (pokerShuffle) split(in *scanner, out *cutter) error {
+	out.numeric = true
 	count, fault := in.number("T, the number of cases", 0)
 	if fault != nil {
 		return fault

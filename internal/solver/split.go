@@ -14,7 +14,7 @@ const MaxCases = 1_000_000_000
 // identity: changing these numbers stops stored batches from resuming.
 const (
 	firstSliceSize = 32 << 10
-	sliceGrowth    = 8 << 10
+	sliceGrowth    = 32 << 10
 	maxSliceSize   = 480 << 10
 	maxSliceCases  = 16_384
 )
@@ -31,7 +31,12 @@ type Slice struct {
 	FirstCase   int
 	Cases       int
 	AnswerLines int
+	// Numeric is set if Data holds only digits, spaces and line ends.
+	Numeric bool
 }
+
+// AppendPacked appends a numeric slice in half its size. AppendUnpacked undoes it.
+func (s *Slice) AppendPacked(dst []byte) []byte { return appendPacked(dst, s.Data) }
 
 // Summary describes a dataset that could be read to its end.
 type Summary struct {
@@ -69,6 +74,8 @@ type cutter struct {
 	target  int
 	slice   Slice
 	summary Summary
+	// numeric is set by a problem whose valid cases are all numbers without a sign.
+	numeric, hasInvalid bool
 }
 
 // endCase closes the case that was appended to the slice's data.
@@ -88,7 +95,7 @@ func (c *cutter) endInvalidCase(start int, reason *Fault) error {
 	if c.summary.FirstInvalid == nil {
 		c.summary.FirstInvalid = reason
 	}
-	c.slice.Data = append(c.slice.Data[:start], invalidMark)
+	c.slice.Data, c.hasInvalid = append(c.slice.Data[:start], invalidMark), true
 	c.slice.Data = append(append(c.slice.Data, reason.Error()...), '\n')
 	return c.endCase(0, 0)
 }
@@ -97,9 +104,14 @@ func (c *cutter) flush() error {
 	if c.slice.Cases == 0 {
 		return nil
 	}
+	c.slice.Numeric, c.hasInvalid = c.numeric && !c.hasInvalid, false
 	err := c.emit(c.slice)
 	c.slice = Slice{Data: c.slice.Data[:0], FirstCase: c.summary.Cases + 1}
-	c.target = min(c.target+sliceGrowth, maxSliceSize)
+	limit := maxSliceSize
+	if c.numeric {
+		limit *= 2
+	}
+	c.target = min(c.target+sliceGrowth, limit)
 	return err
 }
 

@@ -129,17 +129,20 @@ func isRotation(a, b *wide, n int) bool {
 	}
 	var twice doubled
 	twice.set(a, n)
-	firstMask := lowBits(n)
-	for shift := range uint(n) {
-		if twice.window(shift)&firstMask != b[0] {
-			continue
+	// Each bit of alive stands for one of 64 shifts, and falls at the first bit of b that the shift gets wrong.
+	for base := 0; base < n; base += 64 {
+		alive := lowBits(n - base)
+		for i := 0; i < min(n, 64) && alive != 0; i++ {
+			alive &= twice.window(uint(base+i)) ^ (b[0]>>i&1 - 1)
 		}
-		at := 64
-		for at < n && twice.window(shift+uint(at))&lowBits(n-at) == b[at/64] {
-			at += 64
-		}
-		if at >= n {
-			return true
+		for ; alive != 0; alive &= alive - 1 {
+			shift, at := uint(base+bits.TrailingZeros64(alive)), 64
+			for at < n && twice.window(shift+uint(at))&lowBits(n-at) == b[at/64] {
+				at += 64
+			}
+			if at >= n {
+				return true
+			}
 		}
 	}
 	return false
