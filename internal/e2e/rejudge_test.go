@@ -122,6 +122,33 @@ func TestRejudgeOfProgramsOnAFleet(t *testing.T) {
 	expectChanges(t, site, "old", "new", "large.c MLE>AC x.in:1+1")
 }
 
+func TestRejudgeFindsTheCorrectedProblem(t *testing.T) {
+	site := programSite(t, "gcc")
+	writeAnswerClass(site)
+	for _, name := range []string{"all/one/a.in", "all/one/a.ans", "all/two/b.in", "all/two/b.ans", "renamed/a.in", "renamed/a.ans"} {
+		site.Write(name, "1\n")
+	}
+	line := func(problem string) string {
+		return fmt.Sprintf(`{"id":"a","problem":%q,"language":"c","source":"#include <stdio.h>\nint main(){puts(\"2\");}"}`+"\n", problem)
+	}
+	site.Write("one.jsonl", line("one"))
+	site.Write("many.jsonl", line("one")+line(rolling))
+	site.Output("grade", "all", "one.jsonl", "--batch", "one")
+	site.Output("grade", "all", "many.jsonl", "--batch", "many")
+	site.Write("all/one/a.ans", "2\n")
+	for i, use := range [][2]string{{"one", "all"}, {"many", "all"}, {"many", "all/one"}} {
+		name := fmt.Sprint("new", i)
+		site.Output("rejudge", use[0], "--problem", use[1], "--batch", name)
+		expectChanges(t, site, use[0], name, "a WA>AC a:1+1")
+	}
+	for _, path := range []string{"nowhere", "renamed"} {
+		site.Submit("rejudge", "many", "--problem", path).Exits(2).Says("none of the batch's problems")
+	}
+
+	site.Output("grade", "tests", "class", "--batch", "answers")
+	site.Submit("rejudge", "answers", "--problem", rolling).Exits(2).Says("needs --data")
+}
+
 func TestDiffOfUnrelatedBatchesAndWrongUse(t *testing.T) {
 	site := newSite(t)
 	writeAnswerClass(site)

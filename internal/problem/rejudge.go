@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -20,14 +21,14 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*Loaded, e
 	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Program != nil })
 	problems, replaced := make([]*Loaded, len(earlier.Problems)), false
 	for i := range earlier.Problems {
-		old, path := &earlier.Problems[i], name
-		if len(earlier.Problems) > 1 && name != "" {
-			// A problem that is not found there stays as it was.
-			path, _ = findAmong(name, old.Name)
-		}
+		old := &earlier.Problems[i]
+		path := findCorrected(name, old, len(earlier.Problems) == 1)
 		loaded, err := l.correct(old, path)
 		if err != nil {
 			return nil, err
+		}
+		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Answers != nil }) {
+			return nil, fmt.Errorf("the batch has answer files, so %s needs --data with the datasets that they answer", loaded.Name)
 		}
 		loaded.Override(old.Overrides)
 		if err := l.override(&loaded.Problem); err != nil {
@@ -37,9 +38,27 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*Loaded, e
 		problems[i], replaced = loaded, replaced || path != ""
 	}
 	if name != "" && !replaced {
-		return nil, fmt.Errorf("%s is none of the batch's problems, and holds none of them", name)
+		return nil, fmt.Errorf("%s is none of the batch's problems, and holds none of them; a package must have its problem's name, such as %s",
+			name, earlier.Problems[0].Name)
 	}
 	return problems, nil
+}
+
+// findCorrected gives the path that name offers for an earlier problem, or none if that stays as it was.
+// A batch's only problem may be replaced by one of any name.
+func findCorrected(name string, old *grading.Problem, only bool) string {
+	absolute, _ := filepath.Abs(name)
+	if name == "" || only && filepath.Base(absolute) == old.Name {
+		return name
+	}
+	// findAmong falls back on the built-in problem, whatever name is.
+	if path, err := findAmong(name, old.Name); err == nil && (path == name || path != old.Name) {
+		return path
+	}
+	if only {
+		return name
+	}
+	return ""
 }
 
 func (l *Loader) correct(old *grading.Problem, path string) (*Loaded, error) {
