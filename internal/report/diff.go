@@ -18,6 +18,8 @@ type Snapshot struct {
 	marks    map[*grading.Submission][]mark
 	// toolchains lists, by language, the toolchains that judged it.
 	toolchains map[string][]string
+	// faulted holds the languages in which a program is JE.
+	faulted map[string]bool
 }
 
 // mark is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
@@ -29,7 +31,10 @@ type mark struct {
 
 // NewSnapshot starts an empty snapshot.
 func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
-	return &Snapshot{Batch: batch, manifest: manifest, marks: map[*grading.Submission][]mark{}, toolchains: map[string][]string{}}
+	return &Snapshot{
+		Batch: batch, manifest: manifest, marks: map[*grading.Submission][]mark{},
+		toolchains: map[string][]string{}, faulted: map[string]bool{},
+	}
 }
 
 // Add takes the next task's result.
@@ -40,6 +45,9 @@ func (s *Snapshot) Add(result *grading.Result) {
 			span := &spans[i]
 			if known := s.toolchains[span.Language]; span.Toolchain != "" && !slices.Contains(known, span.Toolchain) {
 				s.toolchains[span.Language] = append(known, span.Toolchain)
+			}
+			if span.Verdict == grading.JE && submission.Program != nil {
+				s.faulted[submission.Program.Language] = true
 			}
 			s.Unfinished = s.Unfinished || span.Verdict == grading.Pending
 			for cases := range stretches(span) {
@@ -97,27 +105,51 @@ func (c *comparison) single() bool {
 
 func compareSnapshots(before, after *Snapshot) *comparison {
 	c := &comparison{old: before, new: after, moves: map[[2]grading.Verdict]int{}}
-	keyOf := func(s *Snapshot, submission *grading.Submission) [2]string {
-		if c.single() {
-			return [2]string{submission.Name}
-		}
-		return [2]string{submission.Name, s.manifest.Problems[submission.Problem].Name}
-	}
-	unmatched := map[[2]string]*grading.Submission{}
-	for i := range before.manifest.Submissions {
-		unmatched[keyOf(before, &before.manifest.Submissions[i])] = &before.manifest.Submissions[i]
-	}
+	earlier, taken := c.match()
 	for i := range after.manifest.Submissions {
-		submission := &after.manifest.Submissions[i]
-		c.add(unmatched[keyOf(after, submission)], submission)
-		delete(unmatched, keyOf(after, submission))
+		c.add(earlier[i], &after.manifest.Submissions[i])
 	}
 	for i := range before.manifest.Submissions {
-		if submission := &before.manifest.Submissions[i]; unmatched[keyOf(before, submission)] != nil {
-			c.add(submission, nil)
+		if !taken[i] {
+			c.add(&before.manifest.Submissions[i], nil)
 		}
 	}
 	return c
+}
+
+// match gives each new submission's old one, if it has one, and marks the old ones that are taken.
+// An id goes before a name, which changes when a namesake joins. The name still counts,
+// since Moodle gives a student another id in each assignment.
+func (c *comparison) match() (earlier []*grading.Submission, taken []bool) {
+	type key struct{ problem, id, name string }
+	before, after := c.old.manifest, c.new.manifest
+	earlier, taken = make([]*grading.Submission, len(after.Submissions)), make([]bool, len(before.Submissions))
+	for _, by := range []struct{ id, name bool }{{id: true, name: true}, {id: true}, {name: true}} {
+		keyOf := func(manifest *grading.Manifest, submission *grading.Submission) (k key) {
+			if !c.single() {
+				k.problem = manifest.Problems[submission.Problem].Name
+			}
+			if by.id {
+				k.id = submission.ID
+			}
+			if by.name {
+				k.name = submission.Name
+			}
+			return k
+		}
+		free := map[key]int{}
+		for i := range before.Submissions {
+			if old := &before.Submissions[i]; !taken[i] && (by.name || old.ID != "") {
+				free[keyOf(before, old)] = i
+			}
+		}
+		for i := range after.Submissions {
+			if at, found := free[keyOf(after, &after.Submissions[i])]; found && earlier[i] == nil && !taken[at] {
+				earlier[i], taken[at] = &before.Submissions[at], true
+			}
+		}
+	}
+	return earlier, taken
 }
 
 func (c *comparison) add(old, current *grading.Submission) {

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"gradestream/internal/grading"
 )
@@ -36,12 +37,9 @@ func (c *comparison) causes() (lines []string) {
 			lines = append(lines, "problem: "+old.Name+" is gone")
 		}
 	}
-	for _, language := range slices.Sorted(maps.Keys(c.new.toolchains)) {
-		words := func(s *Snapshot) string {
-			return strings.Join(slices.Sorted(slices.Values(s.toolchains[language])), " and ")
-		}
-		if words(c.old) != "" {
-			lines = noteChange(lines, "toolchain for "+language, words(c.old), words(c.new))
+	for _, language := range keysOfBoth(c.old.toolchains, c.new.toolchains) {
+		if old, current := c.old.toolchainsOf(language), c.new.toolchainsOf(language); old != "" && current != "" {
+			lines = noteChange(lines, "toolchain for "+language, old, current)
 		}
 	}
 	lines = noteChange(lines, "--fail-fast", before.FailFast, after.FailFast)
@@ -49,6 +47,28 @@ func (c *comparison) causes() (lines []string) {
 		lines = append(lines, "source: other files in "+grading.Plural(c.otherFiles, "submission"))
 	}
 	return lines
+}
+
+// toolchainsOf is empty if no program in the language has a verdict.
+func (s *Snapshot) toolchainsOf(language string) string {
+	if len(s.toolchains[language]) == 0 && s.faulted[language] {
+		return "none"
+	}
+	return strings.Join(slices.Sorted(slices.Values(s.toolchains[language])), " and ")
+}
+
+func keysOfBoth[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// timeLimit words a limit. A batch of answer files may have none.
+func timeLimit(limit time.Duration) string {
+	if limit == 0 {
+		return "none"
+	}
+	return limit.String()
 }
 
 func noteChange[T comparable](lines []string, what string, old, current T) []string {
@@ -61,10 +81,9 @@ func noteChange[T comparable](lines []string, what string, old, current T) []str
 func problemCauses(old, current *grading.Problem) []string {
 	lines := append(noteChange(nil, "problem", old.Name, current.Name), dataCauses(old, current)...)
 	before, after := old.Limits, current.Limits
-	lines = noteChange(lines, "time limit", before.Time, after.Time)
-	languages := slices.Concat(slices.Collect(maps.Keys(before.LanguageTime)), slices.Collect(maps.Keys(after.LanguageTime)))
-	for _, language := range slices.Compact(slices.Sorted(slices.Values(languages))) {
-		lines = noteChange(lines, "time limit for "+language, before.TimeFor(language), after.TimeFor(language))
+	lines = noteChange(lines, "time limit", timeLimit(before.Time), timeLimit(after.Time))
+	for _, language := range keysOfBoth(before.LanguageTime, after.LanguageTime) {
+		lines = noteChange(lines, "time limit for "+language, timeLimit(before.TimeFor(language)), timeLimit(after.TimeFor(language)))
 	}
 	lines = noteChange(lines, "memory limit", grading.Size(before.Memory), grading.Size(after.Memory))
 	lines = noteChange(lines, "output limit", grading.Size(before.Output), grading.Size(after.Output))
