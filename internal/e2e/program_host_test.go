@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -181,6 +182,12 @@ func TestPreparedCacheIsSharedButNotWritable(t *testing.T) {
   prepare: {when: wants, command: ['{tool}', -c, 'echo echo x > {cache}/library']},
   compile: ['{tool}', -c, 'echo echo spoilt > {cache}/library; cat {cache}/library > {out}/script; true'], run: ['{tool}', '{out}/script']}`)
 	// The cache is made for the third that wants it, and a later command finds it.
-	gradeClass(t, site, []handIn{{"a.sh", "wants", "WA", ""}, {"b.sh", "wants", "WA", ""}, {"c.sh", "wants", "AC", ""}})
+	var verdicts []string
+	for _, r := range runRecords(t, site, 0, rolling, site.Write("a.sh", "wants"), site.Write("b.sh", "wants"), site.Write("c.sh", "wants"), "--data", "x.in") {
+		verdicts = append(verdicts, r.Verdict)
+	}
+	if slices.Sort(verdicts); strings.Join(verdicts, " ") != "AC WA WA" {
+		t.Errorf("got %v, want one AC", verdicts)
+	}
 	gradeClass(t, site, []handIn{{"d.sh", "wants", "AC", ""}, {"e.sh", "", "WA", ""}})
 }

@@ -183,6 +183,7 @@ func TestGoPrograms(t *testing.T) {
 	const head = "package main\nimport \"fmt\"\n"
 	gradeRoomy(t, programSite(t, "go"), []handIn{
 		{"my sum_test.go", "\ufeff// caf\u00e9\r\n" + head + `func main() { fmt.Println("x") }`, "AC", ""},
+		{"uncached.go", head + "import \"container/ring\"\nfunc main() { fmt.Printf(\"%c\\n\", 119+ring.New(1).Len()) }", "AC", ""},
 		{"heap.go", head + "func main() { var all [][]int; for len(all) >= 0 { all = append(all, []int{1, 2}) }; fmt.Println() }", "MLE", ""},
 		{"panics.go", head + `func main() { panic(fmt.Sprint("lost")) }`, "RTE", "panic: lost"},
 		{"unused.go", head + "func main() {}", "CE", "not used"},

@@ -95,9 +95,9 @@
   home: '^(/.+)'
   read: [/usr/share/go-*]
   file_names: plain
-  # Without a HOME, Go keeps no telemetry.
+  # Without a HOME, Go keeps no telemetry. With its index on, a package that the cache lacks would not be found.
   env: [HOME=, "GOROOT={home}", "GOCACHE={cache}", "GOPATH={tmp}/go", GOENV=off, GOWORK=off, GOTOOLCHAIN=local,
-    GOPROXY=off, CGO_ENABLED=0, GOMAXPROCS=2, "GOMEMLIMIT={memory_mib}MiB"]
+    GOPROXY=off, GODEBUG=goindex=0, CGO_ENABLED=0, GOMAXPROCS=2, "GOMEMLIMIT={memory_mib}MiB"]
   prepare:
     command: ["{home}/bin/go", build, -trimpath, bufio, bytes, cmp, container/heap, container/list, errors, fmt, io,
       io/ioutil, log, maps, math, math/big, math/bits, math/rand, os, regexp, slices, sort, strconv, strings, time]

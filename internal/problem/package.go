@@ -29,6 +29,10 @@ const (
 	plainTimeLimit = 2 * time.Second
 )
 
+// unreadFolders play no part in a verdict. Contests link them to files that their problems share.
+var unreadFolders = strings.Fields(`input_validators input_format_validators answer_validators generators problem_statement statement
+	attachments solution input_visualizer output_visualizer`)
+
 // pack is a package while it is read.
 type pack struct {
 	*Loader
@@ -47,7 +51,9 @@ func (l *Loader) openPack(name string) (*pack, error) {
 	}
 	p := &pack{Loader: l, Tree: tree, byPath: map[string]intake.File{}}
 	for _, file := range tree.Files {
-		if file.LeadsOutside() {
+		if top, _, _ := strings.Cut(file.Path, "/"); file.LeadsOutside() && slices.Contains(unreadFolders, top) {
+			p.warn(file, "%s; grading does not need it", file.Unusable)
+		} else if file.LeadsOutside() {
 			return nil, fmt.Errorf("%s: %s", file.Origin, file.Unusable)
 		}
 		p.byPath[file.Path] = file
