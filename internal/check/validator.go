@@ -148,7 +148,7 @@ type tokenizer struct {
 }
 
 func newTokenizer(r io.Reader) *tokenizer {
-	return &tokenizer{source: bufio.NewReaderSize(r, 16<<10), line: 1}
+	return &tokenizer{source: bufio.NewReader(r), line: 1}
 }
 
 func (t *tokenizer) next() {

@@ -15,6 +15,8 @@ type Blob struct {
 	Size int64  `json:"size"`
 	// Shared blobs are stored once for all batches; the others go with their batch.
 	Shared bool `json:"shared,omitempty"`
+	// Text, if set, is the content itself, which then is not stored on its own.
+	Text string `json:"text,omitempty"`
 }
 
 // BlobOf names data.

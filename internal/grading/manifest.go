@@ -242,5 +242,5 @@ func (m *Manifest) BlobsOf(task int) []Blob {
 			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)
 		}
 	}
-	return blobs
+	return slices.DeleteFunc(blobs, func(blob Blob) bool { return blob.Text != "" })
 }

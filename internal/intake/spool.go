@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"gradestream/internal/grading"
 )
@@ -80,6 +81,9 @@ func (s *Spool) keep(blob grading.Blob) {
 
 // Open reads a blob that was added.
 func (s *Spool) Open(_ context.Context, blob grading.Blob) (io.Reader, error) {
+	if blob.Text != "" {
+		return strings.NewReader(blob.Text), nil
+	}
 	if !s.Has(blob) {
 		return nil, fmt.Errorf("blob %.12s is not in the spool", blob.Hash)
 	}

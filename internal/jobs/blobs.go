@@ -159,8 +159,8 @@ func (b Blobs) storedChunkSize(ctx context.Context, blob grading.Blob) (int64, e
 
 // Open reads a blob, checking it against its hash before it gives the last chunk.
 func (b Blobs) Open(ctx context.Context, blob grading.Blob) (io.Reader, error) {
-	if blob.Size == 0 {
-		return bytes.NewReader(nil), nil
+	if blob.Size == 0 || blob.Text != "" {
+		return strings.NewReader(blob.Text), nil
 	}
 	if near := b.client.nearbyOf(b.batchID); near != nil {
 		// The source lacks what others stored, such as a result's overflow.

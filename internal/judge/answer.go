@@ -28,7 +28,7 @@ func (t *trial) judgeAnswer(ctx context.Context, task Task, part grading.Part, s
 	}
 	span.Verdict = grading.AC
 	solved, err := t.solutionOf(ctx, task.Blobs, problem, dataset.Slices[part.Slice])
-	if err != nil || solved.answer == answer.Pieces[part.Slice] {
+	if err != nil || solved.answer.Hash == answer.Pieces[part.Slice].Hash {
 		return err
 	}
 	piece, err := task.Blobs.Open(ctx, answer.Pieces[part.Slice])

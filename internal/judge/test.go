@@ -13,8 +13,12 @@ import (
 	"gradestream/internal/runner"
 )
 
-// testExcerpt is how much of a test's input, answer and output a verdict keeps.
-const testExcerpt = 1024
+const (
+	// testExcerpt is how much of a test's input, answer and output a verdict keeps.
+	testExcerpt = 1024
+	// maxInMemory is the size up to which an answer file is compared without being written to disk.
+	maxInMemory = 4 << 20
+)
 
 // openTest is a package's test as files on this host.
 type openTest struct {
@@ -127,6 +131,13 @@ func (t *trial) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset,
 	if err != nil {
 		return err
 	}
+	if t.problem.Validator == nil && given.Size <= maxInMemory {
+		output, err := grading.ReadBlob(ctx, t.blobs, given)
+		if err != nil {
+			return err
+		}
+		return t.compareTokens(test, bytes.NewReader(output), span)
+	}
 	path, err := t.fileOf(ctx, test, given)
 	if err != nil {
 		return err
@@ -141,41 +152,46 @@ func (t *trial) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset,
 
 // checkOutput gives the span the validator's verdict on the output.
 func (t *trial) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
+	if t.problem.Validator == nil {
+		return t.compareTokens(test, output, span)
+	}
+	if err := t.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
+		return err
+	}
 	answer, err := os.Open(test.answer)
 	if err != nil {
 		return err
 	}
 	defer answer.Close()
-	var at check.Difference
-	if t.problem.Validator != nil {
-		err = t.validate(ctx, test, output, span)
-	} else {
-		at, err = compareTokens(answer, output, t.problem.ValidatorArgsFor(test.Test), span)
-	}
-	if err != nil || span.Verdict != grading.WA {
-		return err
-	}
-	example := exampleOf(test, span)
-	example.Expected, example.Got = new(excerptAround(answer, at.AnswerAt)), new(excerptAround(output, at.OutputAt))
-	span.Details = []grading.Detail{example}
+	showDifference(test, answer, output, check.Difference{}, span)
 	return nil
 }
 
-func compareTokens(answer, output *os.File, args []string, span *grading.Span) (check.Difference, error) {
-	flags, err := check.ParseFlags(args)
+func (t *trial) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
+	flags, err := check.ParseFlags(t.problem.ValidatorArgsFor(test.Test))
 	if err != nil {
-		return check.Difference{}, err
+		return err
 	}
+	answer, err := os.Open(test.answer)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
 	difference, err := check.Tokens(answer, fromStart(output), flags)
-	if difference == nil {
-		span.Verdict = grading.AC
-		return check.Difference{}, err
+	if span.Verdict = grading.AC; difference != nil {
+		span.Verdict, span.Message = grading.WA, difference.Message
+		showDifference(test, answer, output, *difference, span)
 	}
-	span.Verdict, span.Message = grading.WA, difference.Message
-	return *difference, nil
+	return err
 }
 
-func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
+func showDifference(test *openTest, answer, output io.ReaderAt, at check.Difference, span *grading.Span) {
+	example := exampleOf(test, span)
+	example.Expected, example.Got = new(excerptAround(answer, at.AnswerAt)), new(excerptAround(output, at.OutputAt))
+	span.Details = []grading.Detail{example}
+}
+
+func fromStart(file io.ReaderAt) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
 
 func exampleOf(test *openTest, span *grading.Span) grading.Detail {
 	example := grading.Detail{Case: span.FirstCase, Verdict: span.Verdict, Message: span.Message}

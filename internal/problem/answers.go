@@ -9,11 +9,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/text"
 )
+
+// maxInlineAnswer is the size up to which an answer rides in the manifest, which saves a synced write for each.
+const maxInlineAnswer = 100
 
 // answerExtensions are in order of preference.
 var answerExtensions = []string{".out", ".ans", ".txt"}
@@ -69,7 +73,7 @@ func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission
 		}
 		used = append(used, file.Path)
 		if err := file.Read(func(r io.Reader) (err error) {
-			answers[d], err = cutAnswer(r, problem, &problem.Datasets[d], p.spool)
+			answers[d], err = p.cutAnswer(r, problem, &problem.Datasets[d])
 			return err
 		}); err != nil {
 			return nil, err
@@ -82,21 +86,29 @@ func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission
 }
 
 // cutAnswer stores an answer as a piece for each slice of its dataset. The last piece takes whatever is left.
-func cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset, spool *intake.Spool) (grading.Answer, error) {
+func (p *Plan) cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset) (grading.Answer, error) {
 	if problem.BuiltIn {
 		r = text.Clean(r)
 	} else {
 		r = text.Data(r, false)
 	}
 	limited := &io.LimitedReader{R: r, N: problem.Limits.OutputFor(dataset) + 1}
-	clean := bufio.NewReaderSize(limited, 32<<10)
+	clean := p.answerBuffer
+	clean.Reset(limited)
 	var answer grading.Answer
+	if whole, err := clean.Peek(maxInlineAnswer + 1); err != nil && !errors.Is(err, io.EOF) {
+		return answer, err
+	} else if err != nil && len(dataset.Slices) <= 1 && limited.N > 0 && utf8.Valid(whole) {
+		piece := grading.BlobOf(whole)
+		piece.Text = string(whole)
+		return grading.Answer{Pieces: []grading.Blob{piece}}, nil
+	}
 	for i := range max(len(dataset.Slices), 1) {
 		lines := math.MaxInt
 		if i < len(dataset.Slices)-1 {
 			lines = dataset.Slices[i].AnswerLines
 		}
-		piece, err := spool.AddFrom(&firstLines{source: clean, left: lines})
+		piece, err := p.spool.AddFrom(&firstLines{source: clean, left: lines})
 		if err != nil {
 			return answer, err
 		}

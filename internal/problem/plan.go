@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
@@ -13,8 +14,10 @@ import (
 
 const (
 	// Answers share a task up to these sizes, so that small files do not cost a message each.
-	maxTaskParts = 32
+	maxTaskParts = 256
 	maxTaskInput = 512 << 10
+	// validatorCost is the input that takes as long to compare as a validator does to start.
+	validatorCost = 16 << 10
 	// maxSubmissions keeps a manifest within what every worker can hold in memory.
 	maxSubmissions = 200_000
 )
@@ -29,8 +32,9 @@ type Plan struct {
 	// NoAnswers is set when the datasets are a suite that nobody can have answered.
 	NoAnswers bool
 
-	languages language.Set
-	spool     *intake.Spool
+	languages    language.Set
+	spool        *intake.Spool
+	answerBuffer *bufio.Reader
 	// room is the input that the last task can still take. It is negative if the task is closed.
 	room int64
 }
@@ -43,7 +47,10 @@ type LeftOut struct {
 
 // NewPlan starts a grading on problems, whose data is in the spool.
 func NewPlan(spool *intake.Spool, languages language.Set, problems ...grading.Problem) *Plan {
-	return &Plan{Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool}
+	return &Plan{
+		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
+		answerBuffer: bufio.NewReaderSize(nil, 32<<10),
+	}
 }
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
@@ -140,9 +147,9 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 		case program != nil:
 			p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{part}}), -1
 		case problem.BuiltIn:
-			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].Slices[part.Slice].Input.Size)
+			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].Slices[part.Slice].TextSize())
 		case problem.Validator != nil:
-			p.addPart(problem.Validator.Lane, part, problem.Datasets[part.Dataset].AnswerSize)
+			p.addPart(problem.Validator.Lane, part, validatorCost+problem.Datasets[part.Dataset].AnswerSize)
 		default:
 			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].AnswerSize)
 		}

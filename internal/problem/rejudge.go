@@ -167,7 +167,7 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 		case stored[at].Pieces == nil, slices.Equal(old.Datasets[at].Slices, now.Datasets[d].Slices):
 			submission.Answers[d] = stored[at]
 		default:
-			submission.Answers[d], err = cutAnswer(grading.JoinBlobs(ctx, r.blobs, stored[at].Pieces), now, &now.Datasets[d], r.spool)
+			submission.Answers[d], err = r.cutAnswer(grading.JoinBlobs(ctx, r.blobs, stored[at].Pieces), now, &now.Datasets[d])
 		}
 		if err != nil {
 			return submission, fmt.Errorf("the answer of %s: %w", submission.Name, err)
