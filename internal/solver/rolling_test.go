@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,8 +12,8 @@ import (
 func quarterTurn(grid [][]rune) [][]rune {
 	turned := make([][]rune, len(grid))
 	for column := range grid {
-		for row := len(grid) - 1; row >= 0; row-- {
-			turned[column] = append(turned[column], grid[row][column])
+		for _, row := range slices.Backward(grid) {
+			turned[column] = append(turned[column], row[column])
 		}
 	}
 	return turned

@@ -45,7 +45,8 @@ func (s *scanner) refill() {
 	s.buf, s.pos = s.buf[:kept+n], 0
 	if err != nil {
 		s.ended = true
-		if err != io.EOF && err != io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own are never wrapped; a source's are.
+		// ReadFull's own errors are never wrapped; a source's are.
+		if err != io.EOF && err != io.ErrUnexpectedEOF {
 			s.err = err
 		}
 	}
