@@ -54,7 +54,7 @@ func (l *Loader) openPack(name string) (*pack, error) {
 		if top, _, _ := strings.Cut(file.Path, "/"); file.LeadsOutside() && slices.Contains(unreadFolders, top) {
 			p.warn(file, "%s; grading does not need it", file.Unusable)
 		} else if file.LeadsOutside() {
-			return nil, fmt.Errorf("%s: %s", file.Origin, file.Unusable)
+			return nil, fmt.Errorf("%s: %s; if you trust it, use a copy of the package made with cp -rL", file.Origin, file.Unusable)
 		}
 		p.byPath[file.Path] = file
 	}
