@@ -56,20 +56,29 @@ func newConsole(ctx context.Context) *console {
 }
 
 func (o *outlet) Write(p []byte) (int, error) {
+	return o.send(func() (int, error) { return o.file.Write(p) })
+}
+
+// WriteString spares solved text a copy.
+func (o *outlet) WriteString(s string) (int, error) {
+	return o.send(func() (int, error) { return o.file.WriteString(s) })
+}
+
+func (o *outlet) send(write func() (int, error)) (int, error) {
 	if o.terminal {
 		o.console.mu.Lock()
 		defer o.console.mu.Unlock()
 		o.console.eraseBar()
 	}
-	n, err := o.write(p)
+	n, err := o.interruptibly(write)
 	if err != nil {
 		return n, outputError{err}
 	}
 	return n, nil
 }
 
-// write keeps a reader that has stopped reading, such as a pager, from holding up Ctrl-C.
-func (o *outlet) write(p []byte) (int, error) {
+// interruptibly keeps a reader that has stopped reading, such as a pager, from holding up Ctrl-C.
+func (o *outlet) interruptibly(write func() (int, error)) (int, error) {
 	if o.abandoned.Load() {
 		return 0, context.Canceled
 	}
@@ -77,7 +86,7 @@ func (o *outlet) write(p []byte) (int, error) {
 	outcome := make(chan error, 1)
 	go func() {
 		var err error
-		n, err = o.file.Write(p)
+		n, err = write()
 		outcome <- err
 	}()
 	select {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gradestream/internal/config"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
@@ -47,6 +48,7 @@ func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, 
 		return err
 	}
 	defer spool.Close()
+	config.ExpectLargeHeap()
 	var manifest *grading.Manifest
 	return a.withPlan(ctx, func() error {
 		files, err := intake.Datasets(paths, false)

@@ -2,6 +2,7 @@ package grading
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -142,15 +143,26 @@ func escapeTables() (written [256]uint32, meant [512]uint32) {
 }
 
 func appendEscaped(dst []byte, text string) (out []byte, plain bool) {
-	var buf [2*textChunk + 1]byte
+	// Room for every uint16 spares the loop its bounds checks.
+	var buf [1<<16 + 1]byte
 	for text != "" {
 		chunk := text[:min(len(text), textChunk)]
-		var size, seen uint32
-		for i := range len(chunk) {
-			entry, at := written[chunk[i]], size%(2*textChunk)
-			buf[at], buf[at+1] = byte(entry), byte(entry>>8)
-			size += 1 + entry/escapes&1
-			seen |= entry
+		var size uint16
+		var seen uint32
+		put := func(b byte) {
+			entry := written[b]
+			binary.LittleEndian.PutUint16(buf[size:][:2], uint16(entry))
+			size, seen = size+1+uint16(entry/escapes), seen|entry
+		}
+		rest := chunk
+		for ; len(rest) >= 4; rest = rest[4:] {
+			put(rest[0])
+			put(rest[1])
+			put(rest[2])
+			put(rest[3])
+		}
+		for i := range len(rest) {
+			put(rest[i])
 		}
 		if seen&declined != 0 {
 			return dst, false

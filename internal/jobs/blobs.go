@@ -23,7 +23,7 @@ import (
 // written once. Two writers of one blob therefore write the same messages, and
 // there is nothing to overwrite or to orphan.
 const (
-	maxChunkSize  = 512 << 10
+	maxChunkSize  = 960 << 10
 	sharedScope   = "shared"
 	versionHeader = "Gradestream-Version"
 )

@@ -80,7 +80,10 @@ func (c *Client) wake(lane Lane) {
 		t.mu.Unlock()
 		if owed {
 			c.wake(lane)
+			return
 		}
+		// The server acknowledges a task just before its lane counts it, so the last wake may have come too early.
+		c.announce(wakePrefix+lane.String(), nil)
 	})
 }
 

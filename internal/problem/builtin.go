@@ -9,7 +9,6 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/solver"
-	"gradestream/internal/text"
 )
 
 // Limits that no statement gives.
@@ -45,23 +44,14 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 		Memory: info.Memory, Output: defaultOutputLimit,
 		Source: defaultSourceLimit, CompileTime: defaultCompileTime, CompileMemory: defaultCompileMemory,
 	}}
-	var packed []byte
 	for _, file := range files {
 		dataset := grading.Dataset{Name: file.Path}
 		err := file.Read(func(r io.Reader) error {
-			summary, err := solver.Split(builtIn, text.Clean(r), func(s solver.Slice) error {
-				if s.Numeric {
-					packed = s.AppendPacked(packed[:0])
-					s.Data = packed
-				}
-				input, err := spool.Add(s.Data)
-				dataset.Slices = append(dataset.Slices, grading.Slice{Input: input, FirstCase: s.FirstCase, Cases: s.Cases, AnswerLines: s.AnswerLines, Packed: s.Numeric})
-				return err
-			})
+			kept, summary, err := splitInto(spool, builtIn, r)
 			if err != nil {
 				return err
 			}
-			dataset.Cases, dataset.AnswerSize = summary.Cases, summary.AnswerSize
+			dataset.Slices, dataset.Cases, dataset.AnswerSize = kept, summary.Cases, summary.AnswerSize
 			return accept(&dataset, summary)
 		})
 		if err != nil {

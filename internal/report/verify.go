@@ -23,7 +23,7 @@ type verifyWriter struct {
 func newVerifyWriter(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *verifyWriter {
 	w := &verifyWriter{page: newPage(out, opts.Color), batch: batch, manifest: manifest, filter: opts.Filter, nameWidth: len(nameHeader)}
 	for i := range manifest.Submissions {
-		w.nameWidth = max(w.nameWidth, min(display.StringWidth(Plain(manifest.Submissions[i].Name)), maxNameWidth))
+		w.nameWidth = max(w.nameWidth, min(display.StringWidth(Plain(manifest.Submissions[i].Name)), 2*maxNameWidth))
 	}
 	problem := &manifest.Problems[0]
 	w.line(Plain(fmt.Sprintf("%s: %s, %s", problem.Name, grading.Plural(len(problem.Datasets), "test"), TimeLimitOf(problem))))

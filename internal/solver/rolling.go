@@ -36,11 +36,49 @@ func (rollingTable) split(in *scanner, out *cutter) error {
 		if out.summary.Cases == MaxCases {
 			return faultAt(in.line, "found more cases than the limit of %d", MaxCases)
 		}
-		if err := splitTable(in, out); err != nil {
+		var err error
+		if table, n, gridSize := cleanTable(in.ahead()); n > 0 {
+			out.slice.Data = append(out.slice.Data, table...)
+			in.pos, in.line, in.usedLine = in.pos+len(table), in.line+n+1, in.line+n
+			err = out.endCase(n, gridSize)
+		} else {
+			err = splitTable(in, out)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// cleanTable returns the valid case that data starts with, if it is in its clean form already. Otherwise n is 0.
+func cleanTable(data []byte) (table []byte, n, gridSize int) {
+	const longestHeader, maxDigits = len("10 -2147483648\n"), len("2147483647")
+	if len(data) < longestHeader {
+		return nil, 0, 0
+	}
+	at := len("1 ")
+	if n = int(data[0] - '0'); string(data[:3]) == "10 " {
+		n, at = maxSide, at+1
+	} else if n < 1 || n > 9 || data[1] != ' ' {
+		return nil, 0, 0
+	}
+	signed := data[at] == '-'
+	if signed {
+		at++
+	}
+	digits := data[at : at+leadingDigits(data[at:at+maxDigits])]
+	at += len(digits)
+	// The lowest int32 is left to the slow path.
+	inBounds := len(digits) < maxDigits || string(digits) <= "2147483647"
+	if len(digits) == 0 || digits[0] == '0' && (signed || len(digits) > 1) || !inBounds || data[at] != '\n' {
+		return nil, 0, 0
+	}
+	grid, clean := cleanGrid(data[at+1:], n)
+	if !clean {
+		return nil, 0, 0
+	}
+	return data[:at+1+len(grid)], n, len(grid)
 }
 
 func splitTable(in *scanner, out *cutter) error {
@@ -53,11 +91,6 @@ func splitTable(in *scanner, out *cutter) error {
 	rowsAreTokens := !in.atLineEnd()
 	if !rowsAreTokens {
 		in.nextLine()
-		if grid, clean := cleanGrid(in.ahead(), n); clean && invalid == nil {
-			out.slice.Data = append(out.slice.Data, grid...)
-			in.pos, in.line, in.usedLine = in.pos+len(grid), in.line+n, in.line+n-1
-			return out.endCase(n, len(grid))
-		}
 	}
 	for index := 1; index <= n; index++ {
 		var row []byte
@@ -194,30 +227,26 @@ func tableHeader(data []byte) (n, turns, size int) {
 	return n, turns & 3, end + 1
 }
 
+// sources holds, by side and turns, where each cell of the answer is in the grid. Line ends count as cells.
+var sources = func() (all [maxSide + 1][4][maxSide * (maxSide + 1)]uint8) {
+	for n := 1; n <= maxSide; n++ {
+		for cell := range n * (n + 1) {
+			row, column := cell/(n+1), cell%(n+1)
+			for turns := range 4 {
+				all[n][turns][cell] = uint8(row*(n+1) + column)
+				if column < n {
+					row, column = n-1-column, row
+				}
+			}
+		}
+	}
+	return all
+}()
+
 // turn writes a grid of n rows, each with its line end, turned clockwise.
 func turn[Cell byte | rune](dst, grid []Cell, n, turns int) {
-	stride := n + 1
-	// Where the answer's first cell is, and how far its neighbours are.
-	var origin, across, down int
-	switch turns {
-	case 0:
-		copy(dst, grid)
-		return
-	case 1:
-		origin, across, down = (n-1)*stride, -stride, 1
-	case 2:
-		origin, across, down = (n-1)*stride+n-1, -1, -stride
-	default:
-		origin, across, down = n-1, stride, -1
-	}
-	for range n {
-		row, from := dst[:n], origin
-		for i := range row {
-			row[i] = grid[from]
-			from += across
-		}
-		dst[n] = '\n'
-		dst, origin = dst[stride:], origin+down
+	for i, from := range sources[n][turns][:len(dst)] {
+		dst[i] = grid[from]
 	}
 }
 

@@ -14,9 +14,9 @@ const MaxCases = 1_000_000_000
 // identity: changing these numbers stops stored batches from resuming.
 const (
 	firstSliceSize = 32 << 10
-	sliceGrowth    = 32 << 10
-	maxSliceSize   = 480 << 10
-	maxSliceCases  = 16_384
+	sliceGrowth    = 64 << 10
+	maxSliceSize   = 900 << 10
+	maxSliceCases  = 20_000
 )
 
 // invalidMark starts the line that stands, in a slice, for a case out of bounds.
