@@ -120,6 +120,7 @@ func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
 	if err != nil {
 		return nil, badInput(err)
 	}
+	config.AllowForSyncs()
 	return broker.Embed(ctx, store, opts)
 }
 

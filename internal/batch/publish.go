@@ -10,13 +10,18 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 )
 
-// writers hide the broker's round trip and disk sync behind one another.
-const writers = 8
+const (
+	// writers hide the broker's round trip and disk sync behind one another.
+	writers = 8
+	// maxInFlight keeps large blobs from crowding out a worker on the same connection. One blob counts for at most a quarter.
+	maxInFlight = 4 << 20
+)
 
 // Batch is a stored batch with its manifest.
 type Batch struct {
@@ -107,8 +112,14 @@ func (b *Batch) publish(ctx context.Context, blobs jobs.Blobs, tasks []int, queu
 	}
 	// Each blob is put once; those who need it meanwhile wait for that.
 	stored := grading.Memo[grading.Blob, struct{}]{Limit: 1 << 16}
+	inFlight := semaphore.NewWeighted(maxInFlight)
 	put := func(ctx context.Context, blob grading.Blob) error {
 		_, err := stored.Get(ctx, blob, func() (struct{}, int64, error) {
+			weight := min(blob.Size, maxInFlight/4)
+			if inFlight.Acquire(ctx, weight) != nil {
+				return struct{}{}, 0, context.Cause(ctx)
+			}
+			defer inFlight.Release(weight)
 			return struct{}{}, 1, blobs.Put(ctx, blob, b.source)
 		})
 		return err

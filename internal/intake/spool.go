@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,14 +17,20 @@ import (
 // ErrSpool marks a failure of the temporary file, which is no fault of the input.
 var ErrSpool = errors.New("cannot keep the input in a temporary file (set TMPDIR to a folder with room)")
 
-// Spool keeps checked input on disk until it is published, so that memory stays
+// maxHeld is how much stays in memory before the file is used.
+const maxHeld = 64 << 20
+
+// Spool keeps checked input until it is published, so that memory stays
 // bounded and a file that changes meanwhile cannot differ from its hash.
 // Adding is for one goroutine; once that is done, any number may read.
 type Spool struct {
 	file    *os.File
 	size    int64
 	offsets map[string]int64
-	buf     []byte
+	// held are the blobs that are in memory, of heldSize bytes in all.
+	held     map[string][]byte
+	heldSize int
+	buf      []byte
 	// zips are open for as long as their files may be read.
 	zips []*os.File
 }
@@ -36,12 +43,19 @@ func NewSpool() (*Spool, error) {
 	}
 	// Unlinked at once where the system allows, so that not even a kill leaves it behind.
 	_ = os.Remove(file.Name())
-	return &Spool{file: file, offsets: map[string]int64{}, buf: make([]byte, 128<<10)}, nil
+	return &Spool{file: file, offsets: map[string]int64{}, held: map[string][]byte{}, buf: make([]byte, 128<<10)}, nil
 }
 
 // Add keeps data.
 func (s *Spool) Add(data []byte) (grading.Blob, error) {
 	blob := grading.BlobOf(data)
+	if s.Has(blob) {
+		return blob, nil
+	}
+	if s.heldSize+len(data) <= maxHeld {
+		s.held[blob.Hash], s.heldSize = bytes.Clone(data), s.heldSize+len(data)
+		return blob, nil
+	}
 	if _, err := s.file.WriteAt(data, s.size); err != nil {
 		return blob, fmt.Errorf("%w: %w", ErrSpool, err)
 	}
@@ -73,7 +87,7 @@ func (s *Spool) AddFrom(r io.Reader) (grading.Blob, error) {
 
 // keep leaves a second copy where the next addition overwrites it.
 func (s *Spool) keep(blob grading.Blob) {
-	if _, known := s.offsets[blob.Hash]; !known {
+	if !s.Has(blob) {
 		s.offsets[blob.Hash] = s.size
 		s.size += blob.Size
 	}
@@ -93,10 +107,13 @@ func (s *Spool) Open(_ context.Context, blob grading.Blob) (io.Reader, error) {
 // Has reports whether a blob was added.
 func (s *Spool) Has(blob grading.Blob) bool {
 	_, known := s.offsets[blob.Hash]
-	return known || blob.Size == 0
+	return known || s.held[blob.Hash] != nil || blob.Size == 0
 }
 
 func (s *Spool) section(blob grading.Blob) *io.SectionReader {
+	if data := s.held[blob.Hash]; data != nil {
+		return io.NewSectionReader(bytes.NewReader(data), 0, blob.Size)
+	}
 	return io.NewSectionReader(s.file, s.offsets[blob.Hash], blob.Size)
 }
 

@@ -33,8 +33,8 @@ func TestSpoolKeepsEachContentOnceAndLeavesNoFile(t *testing.T) {
 			t.Errorf("reading %.10q: %.10q, %v", content, got, err)
 		}
 	}
-	if want := int64(len("one" + long + "two")); spool.size != want {
-		t.Errorf("the spool holds %d bytes, want %d", spool.size, want)
+	if want := int64(len("one" + long + "two")); spool.size+int64(spool.heldSize) != want {
+		t.Errorf("the spool holds %d bytes, want %d", spool.size+int64(spool.heldSize), want)
 	}
 	if _, err := spool.Open(t.Context(), grading.BlobOf([]byte("absent"))); err == nil {
 		t.Error("opened a blob that was never added")

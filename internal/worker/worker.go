@@ -76,7 +76,7 @@ func New(ctx context.Context, client *jobs.Client, judge Judge, opts Options) (*
 	host, _ := os.Hostname()
 	w := &Worker{
 		name: fmt.Sprintf("%s:%d", host, os.Getpid()), client: client, judge: judge, opts: opts,
-		slots: semaphore.NewWeighted(int64(opts.Slots)), unfinished: semaphore.NewWeighted(2 * int64(opts.Slots)),
+		slots: semaphore.NewWeighted(int64(opts.Slots)), unfinished: semaphore.NewWeighted(4 * int64(opts.Slots)),
 		held: map[heldKey]bool{},
 	}
 	w.opts.Log = opts.Log.With().Str("worker", w.name).Logger()

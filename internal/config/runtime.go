@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -11,5 +12,12 @@ func TuneMemory() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(200 << 20)
+	}
+}
+
+// AllowForSyncs adds processors for the embedded server, whose goroutines each hold one while they begin to wait for the disk.
+func AllowForSyncs() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
 	}
 }
