@@ -171,6 +171,8 @@ func TestPythonPrograms(t *testing.T) {
 		{"library.py", "import collections, decimal, fractions, heapq, random, re, threading\nthreading.Thread(target=print, args='x').start()\n", "AC", ""},
 		{"parts/aid.py", "X = 'x'\n", "AC", ""},
 		{"parts/solve.py", "import aid\nprint(aid.X)\n", "AC", ""},
+		{"exits.py", "import os\nif __name__ == '__main__' and os.path.exists(__file__): print('x')\nexit()\nprint('y')\n", "AC", ""},
+		{"installed.py", "import sys\ntry: import absent\nexcept ImportError: print('x' if 'site' in sys.modules else 'not searched')\n", "AC", ""},
 		{"heap.py", "a = [1] * 10**8\n", "MLE", ""},
 		{"vast.py", "a = [1] * 10**13\n", "MLE", ""},
 		{"raises.py", "1 / 0\n", "RTE", "ZeroDivisionError"},

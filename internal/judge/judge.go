@@ -71,6 +71,9 @@ func (j *Judge) Judge(ctx context.Context, task Task) (*grading.Result, error) {
 		case submission.Ungraded != "":
 			setAll(spans, grading.Ungraded, submission.Ungraded)
 		case submission.Program != nil:
+			if hasMany(task.Manifest, submission.Program) {
+				j.runner.ExpectMany(ctx, submission.Program.Language)
+			}
 			err = t.judgeProgram(ctx, submission, task.Manifest.FailFast, spans)
 		default:
 			err = t.judgeAnswer(ctx, task, part, &spans[0])

@@ -150,3 +150,15 @@ func (t *trial) blameRun(ctx context.Context, job runner.Job, outcome runner.Out
 	}
 	return nil
 }
+
+// hasMany reports whether a batch begins with a good number of programs in this one's language.
+func hasMany(manifest *grading.Manifest, program *grading.Program) bool {
+	const many, lookedAt = 8, 100
+	count := 0
+	for _, task := range manifest.Tasks[:min(len(manifest.Tasks), lookedAt)] {
+		if task.Lane == program.Language {
+			count++
+		}
+	}
+	return count >= many
+}

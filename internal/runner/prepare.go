@@ -49,6 +49,13 @@ func (r *Runner) isPrepared(k *kit) bool {
 	return true
 }
 
+// ExpectMany says that enough programs in a language are coming to repay its optional cache from the first on.
+func (r *Runner) ExpectMany(ctx context.Context, name string) {
+	if k, err := r.kit(ctx, name); err == nil {
+		k.cache.wanted.CompareAndSwap(0, worthPreparing-1)
+	}
+}
+
 // cacheFor returns the prepared cache that these files may use, or "".
 func (r *Runner) cacheFor(ctx context.Context, k *kit, layout *language.Layout) (string, error) {
 	optional := !k.needsCache()

@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	pollInterval = 5 * time.Millisecond
-	diskInterval = 20 * time.Millisecond
+	// A run is looked at more often the nearer it is to a limit.
+	pollInterval, slowestPoll     = 5 * time.Millisecond, 25 * time.Millisecond
+	diskInterval, slowestDiskPoll = 20 * time.Millisecond, 100 * time.Millisecond
+	// fastestGrowth is more memory or disk than a run can fill in a millisecond.
+	fastestGrowth = 8 << 20
 	// A longer gap between samples means that the worker was stopped or starved.
 	longestGap = 10 * pollInterval
 )
@@ -25,8 +28,8 @@ type meter struct {
 	longestTask      time.Duration
 }
 
-// every calls check at intervals until ctx ends.
-func every(ctx context.Context, interval time.Duration, check func()) {
+// every calls check after the interval, and then after the pause that it returns, until ctx ends.
+func every(ctx context.Context, interval time.Duration, check func() time.Duration) {
 	timer := time.NewTimer(interval)
 	defer timer.Stop()
 	for {
@@ -34,19 +37,30 @@ func every(ctx context.Context, interval time.Duration, check func()) {
 		case <-ctx.Done():
 			return
 		case <-timer.C:
-			check()
-			timer.Reset(interval)
+			timer.Reset(check())
 		}
 	}
 }
 
-func (r *run) poll() {
+func (r *run) poll() (pause time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.ending {
 		stopped, _ := peek(r.leader, unix.WSTOPPED|unix.WNOHANG)
 		r.sample(stopped != 0)
 	}
+	limits, pause := r.spec.Limits, slowestPoll
+	if limits.Memory > 0 {
+		pause = min(pause, timeToFill(limits.Memory-r.outcome.PeakMemory))
+	}
+	if limits.CPU > 0 {
+		pause = min(pause, (limits.CPU-r.outcome.CPU)/time.Duration(max(len(r.tasks), 1)))
+	}
+	return max(pause, pollInterval)
+}
+
+func timeToFill(bytes int64) time.Duration {
+	return time.Duration(bytes/fastestGrowth) * time.Millisecond
 }
 
 // sample measures the run and enforces its limits. The kernel does not say when a task stopped, so if one is

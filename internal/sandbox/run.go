@@ -126,7 +126,10 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 		}
 	})
 	if r.limitsDisk() {
-		watchers.Go(func() { every(watching, diskInterval, r.checkDisk) })
+		watchers.Go(func() {
+			pause := min(max(timeToFill(r.spec.Limits.Disk), diskInterval), slowestDiskPoll)
+			every(watching, pause, func() time.Duration { r.checkDisk(); return pause })
+		})
 	}
 	r.supervise()
 	unlockThread()
