@@ -82,7 +82,7 @@ func (r *Runner) compile(ctx context.Context, k *kit, files []language.File, lim
 		return nil, err
 	}
 	b := &Build{Toolchain: k.Toolchain, kit: k, folder: folder}
-	b.place = language.Place{Sources: layout.Sources, Main: layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp")}
+	b.place = language.Place{Sources: layout.Sources, Main: layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp"), Cache: cache}
 	if err = b.write(layout.Files); err == nil && len(k.Compile) > 0 {
 		err = b.runCompiler(ctx, cache, limits)
 	}

@@ -76,7 +76,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	raw, err := b.kit.box.Run(ctx, sandbox.Spec{
 		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: cmp.Or(job.Dir, b.sources()),
 		Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.kit.readable, []string{b.folder}, job.Read), Write: job.Write, Spawn: job.Spawn,
+		Read: slices.Concat(b.kit.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
 	})
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
@@ -85,6 +85,14 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 		raw.Exceeded = sandbox.Memory
 	}
 	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
+}
+
+// ownFolders includes the prepared cache only for a run command that names it.
+func (b *Build) ownFolders() []string {
+	if b.place.Cache != "" && strings.Contains(strings.Join(b.Definition.Run, " "), "{cache}") {
+		return []string{b.folder, b.place.Cache}
+	}
+	return []string{b.folder}
 }
 
 func (b *Build) linkSources(folder string) error {
