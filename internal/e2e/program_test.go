@@ -172,6 +172,7 @@ func TestPythonPrograms(t *testing.T) {
 		{"parts/aid.py", "X = 'x'\n", "AC", ""},
 		{"parts/solve.py", "import aid\nprint(aid.X)\n", "AC", ""},
 		{"exits.py", "import os\nif __name__ == '__main__' and os.path.exists(__file__): print('x')\nexit()\nprint('y')\n", "AC", ""},
+		{"beside.py", "import os\nos.chdir(os.path.dirname(__file__))\nprint('x')\n", "AC", ""},
 		{"installed.py", "import sys\ntry: import absent\nexcept ImportError: print('x' if 'site' in sys.modules else 'not searched')\n", "AC", ""},
 		{"heap.py", "a = [1] * 10**8\n", "MLE", ""},
 		{"vast.py", "a = [1] * 10**13\n", "MLE", ""},

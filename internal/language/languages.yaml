@@ -113,7 +113,7 @@
     - -c
     - |
       def start():
-          import builtins, sys
+          import builtins, posix, sys
           class Packages:
               def find_spec(name, path=None, target=None):
                   if path is None and name not in getattr(sys, "stdlib_module_names", ()):
@@ -129,8 +129,9 @@
           sys.excepthook = report
           builtins.exit = builtins.quit = lambda code=None: sys.exit(code)
           del sys.argv[0], globals()["start"]
-          main = globals()["__file__"] = sys.argv[0]
-          sys.path[0] = main.rpartition("/")[0]
+          main = sys.argv[0]
+          globals()["__file__"] = posix.getcwd() + "/" + main
+          sys.path[0] = __file__.rpartition("/")[0]
           sys.setrecursionlimit(sys.getrecursionlimit() + 3)
           with open(main, "rb") as source:
               code = compile(source.read(), main, "exec")
