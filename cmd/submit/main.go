@@ -37,11 +37,14 @@ With no GRADESTREAM_NATS_URL, submit runs a JetStream server and workers inside
 itself, on a store in your state folder. With one, it hands the work to a fleet.
 
 Exit codes: 0 every case was judged, 1 the run failed, 2 wrong usage or unusable
-input, 3 the output is not clean (INVALID, UNGRADED, JE or unfinished),
-130 interrupted.`,
+input, 3 the output is not clean (INVALID, UNGRADED, JE, unfinished, or a broken
+promise in verify), 130 interrupted.`,
 		Example: `  submit solve rolling-table examples/rolling-table.in
   submit grade poker-shuffle answers/ --data tests.in --format csv
-  submit replay hw1 --verdict WA`,
+  submit grade tests/ moodle.zip --time-limit 1s --batch hw1
+  submit replay hw1 --verdict WA
+  submit rejudge hw1 --problem tests/ --batch hw1-fixed
+  submit verify examples/packages/mean`,
 		Version:       config.Release(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {

@@ -22,7 +22,7 @@ type programLine struct {
 	Problem  string          `json:"problem"`
 }
 
-// readJSONLines keeps each line's source in the spool, so that memory does not grow with it.
+// readJSONLines keeps each line's source in the spool, so that memory stays bounded.
 func readJSONLines(file File, spool *Spool) (handIns []HandIn, err error) {
 	err = file.Read(func(r io.Reader) error {
 		lines := bufio.NewScanner(text.Clean(r))
