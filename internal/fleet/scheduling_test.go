@@ -39,7 +39,7 @@ func TestQueuedCasesWaitForAWorker(t *testing.T) {
 
 func TestFullQueueSlowsItsSubmitterAndNobodyElse(t *testing.T) {
 	t.Parallel()
-	const queue, cases = "GRADESTREAM_TASKS_MEDIUM", 30_000
+	const queue, cases = "GRADESTREAM_TASKS_MEDIUM", 100_000
 	for name, limit := range map[string]func(*jetstream.StreamConfig){
 		"messages": func(c *jetstream.StreamConfig) { c.MaxMsgs = 4 },
 		"bytes":    func(c *jetstream.StreamConfig) { c.MaxBytes = 1000 },
