@@ -79,8 +79,8 @@ func (a *app) reportOptions(filter report.Filter) report.Options {
 	return report.Options{Format: a.format, Filter: filter, Terminal: a.console.stdout.terminal, Color: a.console.color()}
 }
 
-// session is an open broker.
-type session struct {
+// connection is an open broker.
+type connection struct {
 	*jobs.Client
 	// where names the broker without its secrets.
 	where string
@@ -89,7 +89,7 @@ type session struct {
 }
 
 // withBroker connects to the URL, or opens the store, for as long as use runs.
-func (a *app) withBroker(ctx context.Context, use func(*session) error) error {
+func (a *app) withBroker(ctx context.Context, use func(*connection) error) error {
 	conn, err := a.connect(ctx)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (a *app) withBroker(ctx context.Context, use func(*session) error) error {
 	defer client.Close()
 	programs := runner.New(runner.Options{Languages: a.languages, Cache: a.settings.Cache, Private: []string{a.settings.Store}})
 	defer programs.Close()
-	return use(&session{Client: client, where: conn.Where(), programs: programs})
+	return use(&connection{Client: client, where: conn.Where(), programs: programs})
 }
 
 func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
@@ -142,7 +142,7 @@ func untilInterrupted(ctx context.Context, work func() error) error {
 }
 
 // withPlan is readInput, then withBroker. The embedded server starts meanwhile, since the one waits for the CPU and the other for the disk.
-func (a *app) withPlan(ctx context.Context, plan func() error, use func(*session) error) error {
+func (a *app) withPlan(ctx context.Context, plan func() error, use func(*connection) error) error {
 	opening, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	planned := sync.OnceValue(func() error {
@@ -158,7 +158,7 @@ func (a *app) withPlan(ctx context.Context, plan func() error, use func(*session
 	} else if err := planned(); err != nil {
 		return err
 	}
-	err := a.withBroker(opening, func(s *session) error {
+	err := a.withBroker(opening, func(s *connection) error {
 		if a.embedded() {
 			_, _ = s.Prepare(opening, nil) // A failure comes again when the batch is stored.
 		}

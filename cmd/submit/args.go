@@ -63,7 +63,7 @@ func completeProblem(_ *cobra.Command, args []string, _ string) ([]cobra.Complet
 
 func (a *app) completeBatch(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var names []cobra.Completion
-	_ = a.withBroker(cmd.Context(), func(s *session) error {
+	_ = a.withBroker(cmd.Context(), func(s *connection) error {
 		batches, err := s.Batches(cmd.Context(), func(error) {})
 		for _, b := range batches {
 			names = append(names, b.Name)

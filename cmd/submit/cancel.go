@@ -17,12 +17,12 @@ func (a *app) cancelCommand() *cobra.Command {
 		Args:              exactly("BATCH"),
 		ValidArgsFunction: a.completeBatch,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withBroker(cmd.Context(), func(s *session) error { return a.cancel(cmd.Context(), s, args[0]) })
+			return a.withBroker(cmd.Context(), func(s *connection) error { return a.cancel(cmd.Context(), s, args[0]) })
 		},
 	}
 }
 
-func (a *app) cancel(ctx context.Context, s *session, name string) error {
+func (a *app) cancel(ctx context.Context, s *connection, name string) error {
 	found, err := findBatch(ctx, s, name)
 	if err != nil {
 		return err

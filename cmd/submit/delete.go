@@ -26,14 +26,14 @@ func (a *app) deleteCommand() *cobra.Command {
 			if olderThan < 0 {
 				return usagef("--older-than: %s is negative", olderThan)
 			}
-			return a.withBroker(cmd.Context(), func(s *session) error { return a.delete(cmd.Context(), s, names, olderThan) })
+			return a.withBroker(cmd.Context(), func(s *connection) error { return a.delete(cmd.Context(), s, names, olderThan) })
 		},
 	}
 	cmd.Flags().DurationVar(&olderThan, "older-than", 0, "remove every batch made longer ago than this `age`")
 	return cmd
 }
 
-func (a *app) delete(ctx context.Context, s *session, names []string, olderThan time.Duration) error {
+func (a *app) delete(ctx context.Context, s *connection, names []string, olderThan time.Duration) error {
 	var err error
 	if len(names) > 0 {
 		err = a.deleteNamed(ctx, s, names)
@@ -46,7 +46,7 @@ func (a *app) delete(ctx context.Context, s *session, names []string, olderThan 
 	return a.warnNotFreed(s.Sweep(ctx))
 }
 
-func (a *app) deleteNamed(ctx context.Context, s *session, names []string) error {
+func (a *app) deleteNamed(ctx context.Context, s *connection, names []string) error {
 	// All names are found before any is deleted, so that a slip in one costs nothing.
 	found := make([]*jobs.Batch, len(names))
 	for i, name := range names {
@@ -70,7 +70,7 @@ func (a *app) deleteNamed(ctx context.Context, s *session, names []string) error
 	return nil
 }
 
-func (a *app) deleteOlder(ctx context.Context, s *session, age time.Duration) error {
+func (a *app) deleteOlder(ctx context.Context, s *connection, age time.Duration) error {
 	doomed, err := a.namedOrAll(ctx, s, nil)
 	if err != nil {
 		return err

@@ -23,12 +23,12 @@ JSONL and CSV list the changed submissions alone.`,
 		Args:              exactly("OLD", "NEW"),
 		ValidArgsFunction: a.completeBatch,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withBroker(cmd.Context(), func(s *session) error { return a.diff(cmd.Context(), s, args[0], args[1]) })
+			return a.withBroker(cmd.Context(), func(s *connection) error { return a.diff(cmd.Context(), s, args[0], args[1]) })
 		},
 	}
 }
 
-func (a *app) diff(ctx context.Context, s *session, oldName, newName string) error {
+func (a *app) diff(ctx context.Context, s *connection, oldName, newName string) error {
 	old, err := openGrading(ctx, s, oldName)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (a *app) diff(ctx context.Context, s *session, oldName, newName string) err
 	return err
 }
 
-func openGrading(ctx context.Context, s *session, name string) (*batch.Batch, error) {
+func openGrading(ctx context.Context, s *connection, name string) (*batch.Batch, error) {
 	b, err := openBatch(ctx, s, name)
 	if err == nil && b.Kind == grading.Solve {
 		return nil, badInput(fmt.Errorf("batch %s solved datasets, and has no submissions", name))

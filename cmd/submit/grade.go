@@ -76,7 +76,7 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 		}
 		return a.printPlan(plan)
 	}
-	return a.withPlan(ctx, makePlan, func(s *session) error {
+	return a.withPlan(ctx, makePlan, func(s *connection) error {
 		a.warnLeftOut(plan)
 		if err := a.settleTimeLimits(ctx, s, flags.name, loader, problems, &plan.Manifest); err != nil {
 			return err

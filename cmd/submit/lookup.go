@@ -10,7 +10,7 @@ import (
 )
 
 // findBatch looks up a batch that the user named.
-func findBatch(ctx context.Context, s *session, name string) (*jobs.Batch, error) {
+func findBatch(ctx context.Context, s *connection, name string) (*jobs.Batch, error) {
 	if err := jobs.CheckName(name); err != nil {
 		return nil, badInput(err)
 	}
@@ -21,7 +21,7 @@ func findBatch(ctx context.Context, s *session, name string) (*jobs.Batch, error
 	return found, err
 }
 
-func openBatch(ctx context.Context, s *session, name string) (*batch.Batch, error) {
+func openBatch(ctx context.Context, s *connection, name string) (*batch.Batch, error) {
 	found, err := findBatch(ctx, s, name)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func openBatch(ctx context.Context, s *session, name string) (*batch.Batch, erro
 	return batch.Open(ctx, s.Client, found)
 }
 
-func (a *app) namedOrAll(ctx context.Context, s *session, names []string) ([]*jobs.Batch, error) {
+func (a *app) namedOrAll(ctx context.Context, s *connection, names []string) ([]*jobs.Batch, error) {
 	if len(names) == 0 {
 		return s.Batches(ctx, func(err error) { a.console.warn("%v", err) })
 	}

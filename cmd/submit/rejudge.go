@@ -60,7 +60,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 	}
 	defer spool.Close()
 	loader := a.newLoader(spool, &flags.problemFlags, flags.data)
-	return a.withBroker(ctx, func(s *session) error {
+	return a.withBroker(ctx, func(s *connection) error {
 		old, err := openGrading(ctx, s, name)
 		if err != nil {
 			return err

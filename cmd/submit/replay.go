@@ -61,7 +61,7 @@ func (a *app) replay(ctx context.Context, flags *replayFlags, args []string) err
 	case flags.after != "" || flags.since != "":
 		return usagef("--after and --since go with --all")
 	}
-	return a.withBroker(ctx, func(s *session) error {
+	return a.withBroker(ctx, func(s *connection) error {
 		b, err := openBatch(ctx, s, args[0])
 		if err != nil {
 			return err
@@ -105,7 +105,7 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 		clean = false
 		a.console.warn("%v", err)
 	}
-	if err := a.withBroker(ctx, func(s *session) error { return stream.Read(ctx, s.Client) }); err != nil {
+	if err := a.withBroker(ctx, func(s *connection) error { return stream.Read(ctx, s.Client) }); err != nil {
 		return err
 	}
 	if err := out.Flush(); err != nil || clean {

@@ -52,7 +52,7 @@ func (a *app) checkBatchFlags(f *batchFlags) error {
 }
 
 // runBatch stores or resumes a batch and, unless it is detached, prints its results.
-func (a *app) runBatch(ctx context.Context, s *session, f *batchFlags, manifest *grading.Manifest, source grading.Blobs) error {
+func (a *app) runBatch(ctx context.Context, s *connection, f *batchFlags, manifest *grading.Manifest, source grading.Blobs) error {
 	name := f.name
 	if name == "" {
 		name = batch.NewName(f.verb, time.Now())
@@ -83,7 +83,7 @@ func (a *app) runBatch(ctx context.Context, s *session, f *batchFlags, manifest 
 	return err
 }
 
-func (a *app) detach(ctx context.Context, s *session, b *batch.Batch) error {
+func (a *app) detach(ctx context.Context, s *connection, b *batch.Batch) error {
 	if err := b.Publish(ctx); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (a *app) detach(ctx context.Context, s *session, b *batch.Batch) error {
 }
 
 // judged runs follow while the batch is worked on: by the fleet, or else by a worker in this process.
-func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow func() error) (err error) {
+func (a *app) judged(ctx context.Context, s *connection, b *batch.Batch, follow func() error) (err error) {
 	if !a.embedded() {
 		return follow()
 	}
@@ -125,14 +125,14 @@ func (a *app) judged(ctx context.Context, s *session, b *batch.Batch, follow fun
 }
 
 // withdraw cancels a batch that nobody is left to judge, so that it does not burden the next command.
-func withdraw(ctx context.Context, s *session, b *batch.Batch) {
+func withdraw(ctx context.Context, s *connection, b *batch.Batch) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	_ = s.Cancel(ctx, b.Batch)
 }
 
 // advise prepares what to say after a batch was left unfinished.
-func (a *app) advise(f *batchFlags, s *session, name string) {
+func (a *app) advise(f *batchFlags, s *connection, name string) {
 	words := append([]string{filepath.Base(os.Args[0])}, os.Args[1:]...)
 	if f.name == "" {
 		words = slices.Insert(words, slices.Index(words, f.verb)+1, "--batch", name)
@@ -149,7 +149,7 @@ func (a *app) advise(f *batchFlags, s *session, name string) {
 	}
 }
 
-func (a *app) mindStoreSize(ctx context.Context, s *session) {
+func (a *app) mindStoreSize(ctx context.Context, s *connection) {
 	if !a.embedded() {
 		return
 	}

@@ -56,5 +56,5 @@ func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, 
 			manifest, err = problem.PlanSolve(builtIn, files, spool)
 		}
 		return err
-	}, func(s *session) error { return a.runBatch(ctx, s, flags, manifest, spool) })
+	}, func(s *connection) error { return a.runBatch(ctx, s, flags, manifest, spool) })
 }

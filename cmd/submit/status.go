@@ -29,7 +29,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if onlyWorkers && len(args) > 0 {
 				return usagef("--workers takes no BATCH")
 			}
-			return a.withBroker(cmd.Context(), func(s *session) error {
+			return a.withBroker(cmd.Context(), func(s *connection) error {
 				if !onlyWorkers {
 					return a.status(cmd.Context(), s, args)
 				}
@@ -45,7 +45,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) status(ctx context.Context, s *session, names []string) error {
+func (a *app) status(ctx context.Context, s *connection, names []string) error {
 	batches, err := a.namedOrAll(ctx, s, names)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (a *app) printWorkers(workers []jobs.Presence) error {
 	})
 }
 
-func (a *app) printBroker(ctx context.Context, s *session, workLeft bool) error {
+func (a *app) printBroker(ctx context.Context, s *connection, workLeft bool) error {
 	size, err := s.StoredBytes(ctx)
 	if err != nil {
 		return err

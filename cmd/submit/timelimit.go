@@ -16,7 +16,7 @@ import (
 )
 
 // settleTimeLimits gives each problem that has programs, and no limit, the one that it had or one that is measured now.
-func (a *app) settleTimeLimits(ctx context.Context, s *session, name string, loader *problem.Loader, problems []*problem.Loaded, manifest *grading.Manifest) error {
+func (a *app) settleTimeLimits(ctx context.Context, s *connection, name string, loader *problem.Loader, problems []*problem.Loaded, manifest *grading.Manifest) error {
 	for i, loaded := range problems {
 		if !slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Program != nil }) {
 			continue
@@ -38,7 +38,7 @@ func (a *app) settleTimeLimits(ctx context.Context, s *session, name string, loa
 }
 
 // keepResumedLimit spares a resumed batch a second measurement, which could differ.
-func keepResumedLimit(ctx context.Context, s *session, name string, loaded *problem.Loaded) error {
+func keepResumedLimit(ctx context.Context, s *connection, name string, loaded *problem.Loaded) error {
 	if name == "" || loaded.Limits.Time != 0 {
 		return nil
 	}
@@ -59,7 +59,7 @@ func keepResumedLimit(ctx context.Context, s *session, name string, loaded *prob
 
 // measure has the workers time a package's accepted submissions. The batch is named
 // after its content, so that later gradings on the same package get the same limit at no cost.
-func (a *app) measure(ctx context.Context, s *session, loader *problem.Loader, loaded *problem.Loaded) error {
+func (a *app) measure(ctx context.Context, s *connection, loader *problem.Loader, loaded *problem.Loaded) error {
 	plan, err := loader.PlanMeasuring(loaded, a.runs(ctx, s))
 	if err != nil {
 		return badInput(err)
@@ -107,7 +107,7 @@ func (a *app) measure(ctx context.Context, s *session, loader *problem.Loader, l
 }
 
 // runs tells which languages the workers have. A fleet with no live worker is taken to have all.
-func (a *app) runs(ctx context.Context, s *session) problem.Runs {
+func (a *app) runs(ctx context.Context, s *connection) problem.Runs {
 	if a.embedded() {
 		return func(lang *language.Definition) error {
 			_, err := s.programs.Toolchain(ctx, lang.Name)

@@ -57,7 +57,7 @@ func (a *app) verify(ctx context.Context, flags *verifyFlags, name string) error
 			a.console.warn("%s: %s", name, jury.Note)
 		}
 	}
-	return a.withBroker(ctx, func(s *session) error {
+	return a.withBroker(ctx, func(s *connection) error {
 		plan, err := loader.PlanVerify(loaded, a.runs(ctx, s))
 		if err != nil {
 			return badInput(err)
