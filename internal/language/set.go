@@ -28,25 +28,21 @@ var builtInFile []byte
 type Set []*Definition
 
 // BuiltIn returns the languages that need no file.
-var BuiltIn = sync.OnceValue(func() Set {
-	set, err := parse(builtInFile)
-	if err != nil {
-		panic(err)
-	}
-	return set
-})
+var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded(builtInFile) })
 
 //go:embed script.yaml
 var scriptFile []byte
 
 // Script is the language of a validator that has its own build and run scripts. It is in no Set.
-var Script = sync.OnceValue(func() *Definition {
-	set, err := parse(scriptFile)
+var Script = sync.OnceValue(func() *Definition { return parseEmbedded(scriptFile)[0] })
+
+func parseEmbedded(data []byte) Set {
+	set, err := parse(data)
 	if err != nil {
 		panic(err)
 	}
-	return set[0]
-})
+	return set
+}
 
 // Load returns the built-in languages and those of a file, if one is named.
 // The file's win, both for a name and for an extension.

@@ -183,10 +183,7 @@ func (s *Snapshot) sideOf(submission *grading.Submission) *side {
 	if submission == nil {
 		return nil
 	}
-	sum := &side{Verdict: grading.AC}
-	for _, dataset := range s.manifest.Problems[submission.Problem].Datasets {
-		sum.Total += dataset.Cases
-	}
+	sum := &side{Verdict: grading.AC, Total: casesOf(&s.manifest.Problems[submission.Problem])}
 	for _, m := range s.marks[submission] {
 		switch verdict := m.verdict.Value(); {
 		case verdict.Passed():
