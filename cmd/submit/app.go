@@ -64,7 +64,8 @@ func (a *app) setUp(verb string) (err error) {
 		return err
 	}
 	a.log = a.settings.Logger(a.console.stderr, zerolog.WarnLevel)
-	if a.languages, err = language.Load(a.settings.LanguageFile); err != nil {
+	a.languages, err = language.Load(a.settings.LanguageFile)
+	if err != nil {
 		return err
 	}
 	if a.formatName != "" {
@@ -97,7 +98,8 @@ func (a *app) withBroker(ctx context.Context, use func(*connection) error) error
 	defer conn.Close()
 	opts := jobs.Options{Replicas: a.settings.Replicas, AckWait: a.settings.AckWait, Patience: patience, Fault: conn.Fault, Log: a.log}
 	if a.embedded() {
-		if opts.Replicas = 1; opts.AckWait == 0 {
+		opts.Replicas = 1
+		if opts.AckWait == 0 {
 			opts.AckWait = embeddedAckWait
 		}
 	}

@@ -34,7 +34,8 @@ func (a *app) checkStdin(paths []string) error {
 	if first >= 0 && slices.Contains(paths[first+1:], intake.Stdin) {
 		return usagef("standard input (-) can be read only once")
 	}
-	if a.typing = first >= 0 && term.IsTerminal(int(os.Stdin.Fd())); a.typing {
+	a.typing = first >= 0 && term.IsTerminal(int(os.Stdin.Fd()))
+	if a.typing {
 		a.console.say("Reading standard input; end it with Ctrl-D.")
 	}
 	return nil
@@ -44,7 +45,8 @@ func parseVerdicts(codes []string) ([]grading.Verdict, error) {
 	verdicts := make([]grading.Verdict, len(codes))
 	for i, code := range codes {
 		var err error
-		if verdicts[i], err = grading.ParseVerdict(code); err != nil {
+		verdicts[i], err = grading.ParseVerdict(code)
+		if err != nil {
 			return nil, usagef("--verdict: %w", err)
 		}
 	}

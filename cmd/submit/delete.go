@@ -51,7 +51,8 @@ func (a *app) deleteNamed(ctx context.Context, s *connection, names []string) er
 	found := make([]*jobs.Batch, len(names))
 	for i, name := range names {
 		var err error
-		if found[i], err = findBatch(ctx, s, name); err != nil && !errors.Is(err, jobs.ErrDamaged) {
+		found[i], err = findBatch(ctx, s, name)
+		if err != nil && !errors.Is(err, jobs.ErrDamaged) {
 			return err
 		}
 	}
@@ -75,7 +76,8 @@ func (a *app) deleteOlder(ctx context.Context, s *connection, age time.Duration)
 	if err != nil {
 		return err
 	}
-	if doomed = slices.DeleteFunc(doomed, func(b *jobs.Batch) bool { return time.Since(b.Created) < age }); len(doomed) == 0 {
+	doomed = slices.DeleteFunc(doomed, func(b *jobs.Batch) bool { return time.Since(b.Created) < age })
+	if len(doomed) == 0 {
 		a.console.say("no batch is older than %s", age)
 	}
 	for _, b := range doomed {

@@ -34,7 +34,8 @@ func planned(plan *problem.Plan, index int) plannedSubmission {
 	}
 	missing := 0
 	for _, answer := range submission.Answers {
-		if one.Language = "answers"; answer.Missing {
+		one.Language = "answers"
+		if answer.Missing {
 			missing++
 			one.Message = fmt.Sprintf("no answer to %d of %s", missing, grading.Plural(len(graded.Datasets), "dataset"))
 		}

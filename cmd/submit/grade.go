@@ -90,7 +90,8 @@ func (f *gradeFlags) plan(loader *problem.Loader, problemName string, paths []st
 	plan.Manifest.FailFast = f.failFast
 	if f.language != "" {
 		var err error
-		if plan.Language, err = loader.Languages.Find(f.language); err != nil {
+		plan.Language, err = loader.Languages.Find(f.language)
+		if err != nil {
 			return nil, nil, fmt.Errorf("--language: %w", err)
 		}
 	}
@@ -104,7 +105,8 @@ func (f *gradeFlags) plan(loader *problem.Loader, problemName string, paths []st
 	if err != nil {
 		return nil, nil, err
 	}
-	if plan.NoAnswers = problems[0].Suite; plan.NoAnswers && answers && !loader.ForPrograms {
+	plan.NoAnswers = problems[0].Suite
+	if plan.NoAnswers && answers && !loader.ForPrograms {
 		return nil, nil, errors.New("answer files need --data, the dataset that they answer")
 	}
 	for _, loaded := range problems {
@@ -135,7 +137,8 @@ func (a *app) warnLeftOut(plan *problem.Plan) {
 			if submission.Ungraded != "" {
 				break
 			}
-			if named++; named <= mostNamed {
+			named++
+			if named <= mostNamed {
 				a.console.warn("%s: %s is left out: %s", submission.Name, file.Path, file.Reason)
 			}
 		}

@@ -36,7 +36,8 @@ func (a *app) namedOrAll(ctx context.Context, s *connection, names []string) ([]
 	batches := make([]*jobs.Batch, len(names))
 	for i, name := range names {
 		var err error
-		if batches[i], err = findBatch(ctx, s, name); err != nil {
+		batches[i], err = findBatch(ctx, s, name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -25,7 +25,8 @@ func main() {
 }
 
 func (a *app) execute(ctx context.Context) (err error) {
-	if a.settings, err = config.Load(); err != nil {
+	a.settings, err = config.Load()
+	if err != nil {
 		return badInput(err)
 	}
 	root := &cobra.Command{
@@ -62,7 +63,8 @@ promise in verify), 130 interrupted.`,
 		a.solveCommand(), a.gradeCommand(), a.replayCommand(), a.statusCommand(),
 		a.cancelCommand(), a.deleteCommand(), a.verifyCommand(), a.rejudgeCommand(), a.diffCommand(), a.problemsCommand(), a.genCommand(),
 	)
-	if a.command, err = root.ExecuteContextC(ctx); err != nil && !a.started {
+	a.command, err = root.ExecuteContextC(ctx)
+	if err != nil && !a.started {
 		return wrongUsage(err)
 	}
 	return err

@@ -98,7 +98,8 @@ func (t *tally) add(result *grading.Result) {
 }
 
 func (t *tally) name(format string, args ...any) {
-	if t.named++; t.named <= maxNamedFaults {
+	t.named++
+	if t.named <= maxNamedFaults {
 		t.console.warn(format, args...)
 	}
 }

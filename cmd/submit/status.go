@@ -52,7 +52,8 @@ func (a *app) status(ctx context.Context, s *connection, names []string) error {
 	}
 	statuses := make([]batch.Status, len(batches))
 	for i, b := range batches {
-		if statuses[i], err = batch.StatusOf(ctx, s.Client, b); err != nil {
+		statuses[i], err = batch.StatusOf(ctx, s.Client, b)
+		if err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,8 @@ func main() {
 }
 
 func (a *app) execute(ctx context.Context) (err error) {
-	if a.settings, err = config.Load(); err != nil {
+	a.settings, err = config.Load()
+	if err != nil {
 		return err
 	}
 	root := &cobra.Command{
@@ -85,10 +86,12 @@ func (a *app) setUp(cmd *cobra.Command, _ []string) (err error) {
 	if err := a.settings.Check(); err != nil {
 		return err
 	}
-	if a.known, err = language.Load(a.settings.LanguageFile); err != nil {
+	a.known, err = language.Load(a.settings.LanguageFile)
+	if err != nil {
 		return err
 	}
-	if a.wanted, err = a.known.Only(strings.FieldsFunc(a.settings.Languages, func(r rune) bool { return r == ',' || r == ' ' })); err != nil {
+	a.wanted, err = a.known.Only(strings.FieldsFunc(a.settings.Languages, func(r rune) bool { return r == ',' || r == ' ' }))
+	if err != nil {
 		return fmt.Errorf("GRADESTREAM_LANGUAGES (--languages): %w", err)
 	}
 	if a.settings.NatsURL == "" && cmd.Name() != "doctor" {

@@ -89,7 +89,8 @@ func everyTask(tasks int) []int {
 
 // survey lists in this order so that a task that finishes meanwhile is in at least one list.
 func (b *Batch) survey(ctx context.Context) (queued, done []bool, err error) {
-	if queued, err = b.client.Queued(ctx, b.Batch); err == nil {
+	queued, err = b.client.Queued(ctx, b.Batch)
+	if err == nil {
 		done, err = b.client.Done(ctx, b.Batch)
 	}
 	return queued, done, err

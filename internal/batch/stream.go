@@ -62,7 +62,8 @@ func (s Stream) Read(ctx context.Context, client *jobs.Client) (err error) {
 	}
 	if !s.Since.IsZero() {
 		s.After = Cursor{}
-		if s.After.Sequence, err = client.SequenceAt(ctx, s.Since); err != nil {
+		s.After.Sequence, err = client.SequenceAt(ctx, s.Since)
+		if err != nil {
 			return err
 		}
 	}
@@ -107,7 +108,8 @@ func (s Stream) visit(ctx context.Context, client *jobs.Client, entry jobs.Entry
 	}
 	at := Cursor{Sequence: entry.Sequence}
 	for record := range result.Records() {
-		if at.Records++; at.Sequence == s.After.Sequence && at.Records <= s.After.Records {
+		at.Records++
+		if at.Sequence == s.After.Sequence && at.Records <= s.After.Records {
 			continue
 		}
 		record.Cursor = at.String()

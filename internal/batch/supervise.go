@@ -46,7 +46,8 @@ func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 	if err != nil {
 		return err
 	}
-	if err = s.run(ctx); !errors.Is(err, errCancelled) {
+	err = s.run(ctx)
+	if !errors.Is(err, errCancelled) {
 		return err
 	}
 	if b.source != nil {
@@ -140,7 +141,8 @@ func (s *supervisor) check(ctx context.Context) error {
 	if unannounced && s.tracker.position() == first {
 		return s.tracker.refresh(ctx)
 	}
-	if s.stuck++; first != s.first {
+	s.stuck++
+	if first != s.first {
 		s.first, s.stuck = first, 0
 	}
 	if due := s.stuck%maxHealEvery == 0 || s.stuck&(s.stuck-1) == 0; !due || s.stuck == 0 {

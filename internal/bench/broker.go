@@ -78,7 +78,8 @@ func connect(url string) (client *jobs.Client, hangUp func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if client, err = jobs.New(conn, jobs.Options{Patience: time.Minute, Log: zerolog.Nop()}); err != nil {
+	client, err = jobs.New(conn, jobs.Options{Patience: time.Minute, Log: zerolog.Nop()})
+	if err != nil {
 		conn.Close()
 		return nil, nil, err
 	}

@@ -87,7 +87,8 @@ func compare(rounds int, work, baselineName string, baseline, ours side) error {
 	for i := range pairs {
 		for j, run := range []side{baseline, ours} {
 			var err error
-			if pairs[i][j], err = run(); err != nil {
+			pairs[i][j], err = run()
+			if err != nil {
 				return err
 			}
 		}

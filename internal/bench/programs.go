@@ -89,7 +89,8 @@ func moreSubmissions(l *lab) error {
 	onFleet := func(count int) side {
 		return func() (cost, error) {
 			servers, _, err := l.startBroker(1)
-			if err = errors.Join(err, writePrograms(l, "small.jsonl", count, "")); err != nil {
+			err = errors.Join(err, writePrograms(l, "small.jsonl", count, ""))
+			if err != nil {
 				return cost{}, err
 			}
 			defer servers[0].stop()

@@ -41,7 +41,8 @@ func (l *lab) start(readyWords, program string, args ...string) (*service, error
 	go func() {
 		defer close(s.ended)
 		for lines := bufio.NewScanner(log); lines.Scan(); {
-			if last = lines.Text(); strings.Contains(last, readyWords) {
+			last = lines.Text()
+			if strings.Contains(last, readyWords) {
 				close(s.ready)
 				_, _ = io.Copy(io.Discard, log)
 			}

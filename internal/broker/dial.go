@@ -151,7 +151,8 @@ func (d *tcpDialer) Dial(network, address string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: d.timeout}).DialContext(d.ctx, network, address)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.failure = err; err != nil {
+	d.failure = err
+	if err != nil {
 		return nil, err
 	}
 	if err := d.ctx.Err(); err != nil {

@@ -117,7 +117,8 @@ func (d *storeDialer) Dial(_, _ string) (net.Conn, error) {
 		if !owner {
 			return dialSocket(d.dir)
 		}
-		if d.host, err = startHost(d.dir, d.log); err != nil {
+		d.host, err = startHost(d.dir, d.log)
+		if err != nil {
 			return nil, hostingError{errors.Join(err, d.lock.Unlock())}
 		}
 		d.log.log.Debug().Msg("serving the store")

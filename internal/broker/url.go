@@ -27,7 +27,8 @@ func redactURLs(list string) ([]string, error) {
 	var shown []string
 	afterBareHost := false
 	for entry := range strings.SplitSeq(list, ",") {
-		if entry = strings.TrimSpace(entry); entry == "" {
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
 		hasUser := strings.Contains(entry, "@")

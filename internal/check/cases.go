@@ -95,7 +95,8 @@ func (r *lineReader) next() (line []byte, present bool) {
 			}
 			rest, err = r.source.ReadSlice('\n')
 		}
-		if line = r.long; cut {
+		line = r.long
+		if cut {
 			line = append(line, "…"...)
 		}
 	}

@@ -31,7 +31,8 @@ func ParseFlags(args []string) (Flags, error) {
 		case "space_change_sensitive":
 			flags.SpaceSensitive = true
 		case "float_tolerance", "float_absolute_tolerance", "float_relative_tolerance":
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return flags, fmt.Errorf("expected a number after %s, found nothing", name)
 			}
 			tolerance, ok := parseFloat([]byte(args[i]))

@@ -257,7 +257,8 @@ func (s *storm) kill(broker *testkit.Broker) bool {
 	}
 	broker.Kill()
 	s.revive()
-	if s.down = broker; s.random.IntN(2) == 0 {
+	s.down = broker
+	if s.random.IntN(2) == 0 {
 		s.revive()
 	}
 	return true

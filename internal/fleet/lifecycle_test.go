@@ -34,7 +34,8 @@ func TestGracefulRestartsNeverGiveJE(t *testing.T) {
 	for restart := range 20 {
 		w := f.launch("--grace", "20ms")
 		// Most stops come during the compilation.
-		if w.WaitEvent("task started"); restart%10 == 0 {
+		w.WaitEvent("task started")
+		if restart%10 == 0 {
 			defer w.awaitProgram().awaitEnd(t)
 		}
 		w.Signal(syscall.SIGTERM).Exits(0).WaitEvent("task handed back")

@@ -63,7 +63,8 @@ func (w *worker) awaitProgram() (found heldProgram) {
 		processes, _ := filepath.Glob("/proc/[0-9]*")
 		for _, folder := range processes {
 			pid, _ := strconv.Atoi(filepath.Base(folder))
-			if found = heldProgram(pid); found.alive() && descends(pid, w.Cmd.Process.Pid) {
+			found = heldProgram(pid)
+			if found.alive() && descends(pid, w.Cmd.Process.Pid) {
 				return true
 			}
 		}

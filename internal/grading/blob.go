@@ -74,12 +74,14 @@ func (j *joined) Read(p []byte) (n int, err error) {
 			if j.next == j.parts {
 				return 0, io.EOF
 			}
-			if j.current, err = j.open(j.next); err != nil {
+			j.current, err = j.open(j.next)
+			if err != nil {
 				return 0, err
 			}
 			j.next++
 		}
-		if n, err = j.current.Read(p); errors.Is(err, io.EOF) {
+		n, err = j.current.Read(p)
+		if errors.Is(err, io.EOF) {
 			j.current, err = nil, nil
 		}
 	}

@@ -33,7 +33,8 @@ func (r *Result) AppendJSON(dst []byte) ([]byte, error) {
 	}
 	if r.Output != "" {
 		var plain bool
-		if out, plain = appendEscaped(append(out, outputKey...), r.Output); !plain {
+		out, plain = appendEscaped(append(out, outputKey...), r.Output)
+		if !plain {
 			return appendStandard(dst, r)
 		}
 		out = append(out, '"')
@@ -88,7 +89,8 @@ func decodePlain(data []byte) (*Result, bool) {
 	}
 	counts, tail, _ := bytes.Cut(tail, []byte("]"))
 	var ok bool
-	if result.OutputLines, ok = parseCounts(counts); !ok || string(tail) == "}" {
+	result.OutputLines, ok = parseCounts(counts)
+	if !ok || string(tail) == "}" {
 		return result, ok
 	}
 	text, opened := bytes.CutPrefix(tail, []byte(outputKey))

@@ -83,7 +83,8 @@ func (m *Memo[K, V]) enter(key K) (entry *memoEntry[K, V], isNew bool) {
 func (m *Memo[K, V]) settle(entry *memoEntry[K, V], failed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if entry.failed = failed; failed {
+	entry.failed = failed
+	if failed {
 		delete(m.entries, entry.key)
 	}
 	close(entry.ready)
@@ -92,7 +93,8 @@ func (m *Memo[K, V]) settle(entry *memoEntry[K, V], failed bool) {
 func (m *Memo[K, V]) leave(entry *memoEntry[K, V]) {
 	var dropped []V
 	m.mu.Lock()
-	if entry.users--; entry.users == 0 && !entry.failed {
+	entry.users--
+	if entry.users == 0 && !entry.failed {
 		entry.place, m.weight = m.idle.PushBack(entry), m.weight+entry.weight
 	}
 	// The newest value stays even when it alone is over the limit: it is the likeliest to be asked for.

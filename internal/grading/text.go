@@ -63,7 +63,8 @@ func FirstError(text string) string {
 	}
 	for line := range strings.Lines(text) {
 		// Go heads its errors with the package's name.
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "# ") {
 			return line
 		}
 	}

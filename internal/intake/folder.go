@@ -54,7 +54,8 @@ func (f folder) follow(link string) (target string, mode fs.FileMode, unusable s
 	if err != nil {
 		return "", 0, leadsNowhere
 	}
-	if target, err = filepath.Rel(f.root, end); err != nil || !filepath.IsLocal(target) {
+	target, err = filepath.Rel(f.root, end)
+	if err != nil || !filepath.IsLocal(target) {
 		return "", 0, leadsOutside + f.origin
 	}
 	info, err := os.Stat(end)

@@ -37,7 +37,8 @@ func shortestNames(paths []string) []string {
 	names := make([]string, len(paths))
 	for i := range paths {
 		for from := range slices.Backward(elements[i]) {
-			if names[i] = strings.Join(elements[i][from:], "/"); distinct[names[i]] == 1 {
+			names[i] = strings.Join(elements[i][from:], "/")
+			if distinct[names[i]] == 1 {
 				break
 			}
 		}
@@ -51,7 +52,8 @@ func numberTwins(names []string) []string {
 		taken[name] = true
 	}
 	for i, name := range names {
-		if copies[name]++; copies[name] == 1 {
+		copies[name]++
+		if copies[name] == 1 {
 			continue
 		}
 		for number := copies[name]; taken[names[i]]; number++ {

@@ -95,7 +95,8 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 		w.empty = append(w.empty, prefix)
 	}
 	for _, entry := range entries {
-		if w.seen++; w.seen > maxFiles {
+		w.seen++
+		if w.seen > maxFiles {
 			return fmt.Errorf("holds more files than the limit of %d", maxFiles)
 		}
 		name, mode := path.Join(prefix, entry.name), entry.mode
@@ -136,7 +137,8 @@ func (t *Tree) enterSoleFolder() {
 	root := ""
 	for _, place := range t.places() {
 		top, _, isInside := strings.Cut(place, "/")
-		if root = cmp.Or(root, top); top != root || !isInside {
+		root = cmp.Or(root, top)
+		if top != root || !isInside {
 			return
 		}
 	}

@@ -184,7 +184,8 @@ func (a *archive) follow(link string) (target string, mode fs.FileMode, unusable
 			continue
 		}
 		text, err := a.readLink(next)
-		switch hops++; {
+		hops++
+		switch {
 		case err != nil:
 			return "", 0, leadsNowhere
 		case hops > maxLinkHops:

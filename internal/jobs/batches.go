@@ -68,7 +68,8 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	if _, err := c.Prepare(ctx, Lanes([]Class{fresh.Class}, manifest.Lanes())); err != nil {
 		return nil, false, err
 	}
-	if batch, err = c.claimName(ctx, fresh); err != nil {
+	batch, err = c.claimName(ctx, fresh)
+	if err != nil {
 		return nil, false, err
 	}
 	if batch.Manifest != fresh.Manifest {

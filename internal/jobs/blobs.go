@@ -122,7 +122,8 @@ func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) err
 	}
 	found, err := stream.stored(ctx, subject)
 	if err == nil {
-		if err = checkChunkVersion(found); errors.Is(err, ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
+		err = checkChunkVersion(found)
+		if errors.Is(err, ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
 			return nil
 		}
 		// Only up to this message: another may be mending the chunk too.
@@ -150,7 +151,8 @@ func (b Blobs) storedChunkSize(ctx context.Context, blob grading.Blob) (int64, e
 	for subject := range subjects {
 		text, _, _ := strings.Cut(strings.TrimPrefix(subject, b.prefix(blob)), ".")
 		size, _ := strconv.ParseInt(text, 10, 64)
-		if chunks[size]++; size > 0 && chunks[size] == chunksOf(blob, size) {
+		chunks[size]++
+		if size > 0 && chunks[size] == chunksOf(blob, size) {
 			return size, nil
 		}
 	}

@@ -43,7 +43,8 @@ type Listeners struct {
 
 // Add takes what OnWake and its like return.
 func (l *Listeners) Add(stop func(), err error) {
-	if l.Err = errors.Join(l.Err, err); err == nil {
+	l.Err = errors.Join(l.Err, err)
+	if err == nil {
 		l.stops = append(l.stops, stop)
 	}
 }
@@ -69,7 +70,8 @@ func (c *Client) wake(lane Lane) {
 		t.owed = map[Lane]bool{}
 	}
 	_, recent := t.owed[lane]
-	if t.owed[lane] = recent; recent {
+	t.owed[lane] = recent
+	if recent {
 		return
 	}
 	c.announce(wakePrefix+lane.String(), nil)

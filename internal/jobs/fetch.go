@@ -21,7 +21,8 @@ func (q *Queue) fetch() (*nats.Msg, error) {
 	}
 	var msg *nats.Msg
 	subject := "$JS.API.CONSUMER.MSG.NEXT." + q.Class.Stream() + "." + q.Name
-	if err = conn.PublishRequest(subject, replies.Subject, []byte(`{"batch":1,"no_wait":true}`)); err == nil {
+	err = conn.PublishRequest(subject, replies.Subject, []byte(`{"batch":1,"no_wait":true}`))
+	if err == nil {
 		msg, err = replies.NextMsg(fetchTimeout)
 	}
 	if errors.Is(err, nats.ErrTimeout) {

@@ -45,7 +45,8 @@ func (n *nearby) keep(result *grading.Result, data []byte) {
 	}
 	// Encoding repairs text that is not UTF-8, and a replay must print the same. Solved text needs no repair.
 	if result.Output == "" {
-		if result, _ = grading.DecodeResult(data); result == nil {
+		result, _ = grading.DecodeResult(data)
+		if result == nil {
 			return
 		}
 	}

@@ -20,12 +20,14 @@ func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.R
 	result.Version, result.Batch, result.BatchID, result.Task = Version, task.Batch, task.BatchID, task.Index
 	buf, _ := resultBuffers.Get().(*[]byte)
 	defer resultBuffers.Put(buf)
-	if *buf, err = result.AppendJSON((*buf)[:0]); err != nil {
+	*buf, err = result.AppendJSON((*buf)[:0])
+	if err != nil {
 		return err
 	}
 	data := *buf
 	if len(data) > c.maxMessage() {
-		if data, err = c.spill(ctx, *result, data); err != nil {
+		data, err = c.spill(ctx, *result, data)
+		if err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,8 @@ func (c *Client) SequenceAt(ctx context.Context, since time.Time) (uint64, error
 	for low < high && err == nil {
 		middle := low + (high-low)/2
 		var msg *jetstream.RawStreamMsg
-		if msg, err = c.results.next(ctx, resultsPrefix+">", middle); msg == nil || !msg.Time.Before(since) {
+		msg, err = c.results.next(ctx, resultsPrefix+">", middle)
+		if msg == nil || !msg.Time.Before(since) {
 			high = middle
 		} else {
 			low = msg.Sequence + 1
@@ -88,10 +89,12 @@ func (s *scanner) read(ctx context.Context, sequence uint64) (msg *jetstream.Raw
 		if s.deleted(sequence) {
 			return nil, nil
 		}
-		if msg, err = results.next(ctx, resultsPrefix+">", sequence); err != nil || msg != nil && msg.Sequence == sequence {
+		msg, err = results.next(ctx, resultsPrefix+">", sequence)
+		if err != nil || msg != nil && msg.Sequence == sequence {
 			return msg, err
 		}
-		if s.known, err = results.status(ctx, jetstream.WithDeletedDetails(true)); err != nil {
+		s.known, err = results.status(ctx, jetstream.WithDeletedDetails(true))
+		if err != nil {
 			return nil, err
 		}
 		slices.Sort(s.known.Deleted)

@@ -39,7 +39,8 @@ func (s *stream) open(ctx context.Context) (*handles, error) {
 func (s *stream) lookUp(ctx context.Context) (*handles, error) {
 	var found handles
 	err := s.client.retry(ctx, "open stream "+s.config.Name, func(ctx context.Context) (err error) {
-		if found.get, err = s.client.js.Stream(ctx, s.config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+		found.get, err = s.client.js.Stream(ctx, s.config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			return nil
 		}
 		return err
@@ -126,7 +127,8 @@ func (s *stream) get(ctx context.Context, get func(context.Context, jetstream.St
 		return nil, err
 	}
 	err = s.client.retry(ctx, "read "+s.config.Name, func(ctx context.Context) (err error) {
-		if msg, err = get(ctx, h.get); errors.Is(err, jetstream.ErrMsgNotFound) {
+		msg, err = get(ctx, h.get)
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil
 		}
 		return err
@@ -158,7 +160,8 @@ func (s *stream) status(ctx context.Context, opts ...jetstream.StreamInfoOpt) (s
 		h.infoMu.Lock()
 		defer h.infoMu.Unlock()
 		if h.info == nil {
-			if h.info, err = s.client.js.Stream(ctx, s.config.Name); err != nil {
+			h.info, err = s.client.js.Stream(ctx, s.config.Name)
+			if err != nil {
 				return err
 			}
 		}

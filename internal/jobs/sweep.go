@@ -113,7 +113,8 @@ func (s *sharedSweep) round(ctx context.Context) error {
 			// The purge may still be on its way, so the lease must run out.
 			return err
 		}
-		if delete(s.unused, hash); time.Since(held.since) > purgeTime/2 {
+		delete(s.unused, hash)
+		if time.Since(held.since) > purgeTime/2 {
 			break
 		}
 	}

@@ -42,7 +42,8 @@ func (t *trial) judgeProgram(ctx context.Context, submission *grading.Submission
 	for i := range spans {
 		spans[i].Toolchain = build.Release
 	}
-	if t.build = build; build.Refusal != "" {
+	t.build = build
+	if build.Refusal != "" {
 		failToCompile(spans, build.Refusal)
 		return nil
 	}

@@ -29,7 +29,8 @@ type openTest struct {
 
 func (t *trial) openTest(ctx context.Context, test *grading.Test) (open *openTest, err error) {
 	open = &openTest{Test: test}
-	if open.input, err = t.fileOf(ctx, open, test.Input); err == nil {
+	open.input, err = t.fileOf(ctx, open, test.Input)
+	if err == nil {
 		open.answer, err = t.fileOf(ctx, open, test.Answer)
 	}
 	return open, err
@@ -76,7 +77,8 @@ func (t *trial) furnish(ctx context.Context, test *openTest, job *runner.Job) er
 		return err
 	}
 	test.releases = append(test.releases, remove)
-	if job.Dir, job.Read = folder, []string{folder}; t.problem.FileWriting {
+	job.Dir, job.Read = folder, []string{folder}
+	if t.problem.FileWriting {
 		job.Write = job.Read
 	}
 	for _, file := range test.Files {
@@ -178,7 +180,8 @@ func (t *trial) compareTokens(test *openTest, output io.ReaderAt, span *grading.
 	}
 	defer answer.Close()
 	difference, err := check.Tokens(answer, fromStart(output), flags)
-	if span.Verdict = grading.AC; difference != nil {
+	span.Verdict = grading.AC
+	if difference != nil {
 		span.Verdict, span.Message = grading.WA, difference.Message
 		showDifference(test, answer, output, *difference, span)
 	}

@@ -26,7 +26,8 @@ func (t *trial) buildValidators(ctx context.Context) (release func(), err error)
 			one()
 		}
 	}
-	if t.validators = nil; t.problem.Validator == nil {
+	t.validators = nil
+	if t.problem.Validator == nil {
 		return release, nil
 	}
 	for i := range t.problem.Validator.Programs {

@@ -70,7 +70,8 @@ func (p *Pattern) UnmarshalYAML(node *yaml.Node) (err error) {
 	if node.Kind != yaml.ScalarNode {
 		return fmt.Errorf("line %d: expected a regular expression; put it in quotes", node.Line)
 	}
-	if p.expression, err = regexp.Compile("(?m)" + node.Value); err != nil {
+	p.expression, err = regexp.Compile("(?m)" + node.Value)
+	if err != nil {
 		return fmt.Errorf("line %d: %w", node.Line, err)
 	}
 	return nil

@@ -57,7 +57,8 @@ func (d *Definition) Detect(ctx context.Context) (*Toolchain, error) {
 		return nil, fmt.Errorf("probe for %s: %w", d.Title, err)
 	}
 	t := &Toolchain{Definition: d, Release: cmp.Or(d.Version.find(output), firstLine), tool: cmp.Or(d.Tool.find(output), found)}
-	if t.home = d.Home.find(output); t.home == "" {
+	t.home = d.Home.find(output)
+	if t.home == "" {
 		if d.Home.IsSet() {
 			return nil, missing(d.Probe[0] + " does not print its home folder")
 		}

@@ -210,7 +210,8 @@ func (e *expectation) fill(rule *grading.Rule) error {
 		*into = make(verdicts, len(said.list))
 		for i, code := range said.list {
 			var err error
-			if (*into)[i], err = grading.ParseVerdict(code); err != nil {
+			(*into)[i], err = grading.ParseVerdict(code)
+			if err != nil {
 				return fmt.Errorf("line %d: expected AC, WA, TLE or RTE, found %q", said.line, code)
 			}
 		}

@@ -125,7 +125,8 @@ func (p *pack) warn(file intake.File, format string, args ...any) {
 
 func readSmall(file intake.File) (data []byte, err error) {
 	err = file.Read(func(r io.Reader) error {
-		if data, err = io.ReadAll(io.LimitReader(r, maxSettingsSize+1)); len(data) > maxSettingsSize {
+		data, err = io.ReadAll(io.LimitReader(r, maxSettingsSize+1))
+		if len(data) > maxSettingsSize {
 			return fmt.Errorf("larger than the limit of %s", grading.Size(maxSettingsSize))
 		}
 		return err

@@ -188,7 +188,8 @@ func TestBentPackagesAreLoadedWithAWarning(t *testing.T) {
 		"the default validator is used": {"output_validators/v.py": ""},
 	} {
 		d := newDesk(t)
-		if d.load(smallest.With(files)); !strings.Contains(d.warnings, want) || strings.Count(d.warnings, "\n") != 1 {
+		d.load(smallest.With(files))
+		if !strings.Contains(d.warnings, want) || strings.Count(d.warnings, "\n") != 1 {
 			t.Errorf("got %q, want %q", d.warnings, want)
 		}
 	}

@@ -82,7 +82,8 @@ func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used
 	lang := cmp.Or(p.Language, languageOf(handIn.Files, p.languages))
 	if handIn.Language != "" {
 		var unknown error
-		if lang, unknown = p.languages.Find(handIn.Language); unknown != nil {
+		lang, unknown = p.languages.Find(handIn.Language)
+		if unknown != nil {
 			submission.Ungraded = "nothing to grade: " + unknown.Error()
 		}
 	}

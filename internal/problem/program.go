@@ -28,7 +28,8 @@ func languageOf(files []intake.File, languages language.Set) *language.Definitio
 				continue
 			}
 			present = present || languages.OfFile(file.Path) == candidate
-			if score += 2; strings.EqualFold(intake.Stem(path.Base(file.Path)), "main") {
+			score += 2
+			if strings.EqualFold(intake.Stem(path.Base(file.Path)), "main") {
 				score++
 			}
 		}
@@ -87,7 +88,8 @@ func readProgram(files []intake.File, lang *language.Definition, limit int64, sp
 		}); err != nil {
 			return nil, nil, err
 		}
-		if room -= int64(len(source)); room < 0 {
+		room -= int64(len(source))
+		if room < 0 {
 			return refuse("the source is larger than the limit of %s", grading.Size(limit))
 		}
 		content, err := spool.Add(source)

@@ -113,7 +113,8 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result, only []gradin
 		if r.pending == nil {
 			r.partsLeft = len(r.earlier.PartsOf(next))
 		}
-		if r.pending, r.partsLeft = append(r.pending, spans...), r.partsLeft-1; r.partsLeft > 0 {
+		r.pending, r.partsLeft = append(r.pending, spans...), r.partsLeft-1
+		if r.partsLeft > 0 {
 			continue
 		}
 		submission, err := r.takeOver(ctx, r.earlier.Submissions[next])
@@ -127,7 +128,8 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result, only []gradin
 		} else {
 			err = r.carry(submission, r.pending)
 		}
-		if r.pending = nil; err != nil {
+		r.pending = nil
+		if err != nil {
 			return err
 		}
 	}
@@ -197,7 +199,8 @@ func (r *Rejudge) carry(submission grading.Submission, spans []grading.Span) err
 			spans[0].Problem = want.Problem
 			r.spans, spans = append(r.spans, spans[0]), spans[1:]
 		}
-		if r.carried.Parts = append(r.carried.Parts, part); len(r.spans) >= maxTaskParts {
+		r.carried.Parts = append(r.carried.Parts, part)
+		if len(r.spans) >= maxTaskParts {
 			if err := r.Close(); err != nil {
 				return err
 			}

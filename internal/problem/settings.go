@@ -127,7 +127,8 @@ func (s *settings) constantPairs() (pairs []string) {
 		}
 		for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
 			variant, value := node.Content[i].Value, node.Content[i+1].Value
-			if pairs = append(pairs, "{{"+name+"."+variant+"}}", value); variant == "value" {
+			pairs = append(pairs, "{{"+name+"."+variant+"}}", value)
+			if variant == "value" {
 				pairs = append(pairs, "{{"+name+"}}", value)
 			}
 		}

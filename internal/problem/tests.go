@@ -36,7 +36,8 @@ func (p *pack) readOwnTests(loaded *Loaded) (err error) {
 	default:
 		files = p.dropOtherGroups(files)
 	}
-	if loaded.Datasets, err = p.readTests(files, &loaded.Problem); err != nil || len(p.Data) == 0 {
+	loaded.Datasets, err = p.readTests(files, &loaded.Problem)
+	if err != nil || len(p.Data) == 0 {
 		return err
 	}
 	return p.replaceTests(&loaded.Problem)
@@ -88,7 +89,8 @@ func (l *Loader) replaceTests(problem *grading.Problem) error {
 			}
 			old := problem.Datasets[len(problem.Datasets)-1].Test
 			if at := slices.IndexFunc(problem.Datasets, named); at >= 0 {
-				if old = problem.Datasets[at].Test; dataset.Test.Args == nil {
+				old = problem.Datasets[at].Test
+				if dataset.Test.Args == nil {
 					dataset.Test.Args = old.Args
 				}
 			}
@@ -126,7 +128,8 @@ func (p *pack) readTests(files []intake.File, problem *grading.Problem) ([]gradi
 		if twin, taken := t.named[key]; taken && slices.Contains([]string{".in", ".ans", ".out"}, file.Ext()) {
 			return nil, fmt.Errorf("%s: it has the name of %s", file.Origin, twin.Origin)
 		}
-		if t.named[key] = file; file.Ext() == ".in" {
+		t.named[key] = file
+		if file.Ext() == ".in" {
 			names = append(names, intake.Stem(file.Path))
 		} else if file.Unusable != "" && file.Ext() == "" {
 			// It may have been a whole group of tests.
@@ -155,7 +158,8 @@ func (p *pack) readTests(files []intake.File, problem *grading.Problem) ([]gradi
 
 func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 	test = &grading.Test{}
-	if test.ValidatorArgs, test.Args, err = t.argsOf(name); err != nil {
+	test.ValidatorArgs, test.Args, err = t.argsOf(name)
+	if err != nil {
 		return nil, err
 	}
 	input := t.named[name+".in"]
@@ -172,10 +176,12 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 	}
 	// Where white space counts, the answer may depend on how the input ends.
 	endLine := !slices.Contains(t.problem.ValidatorArgsFor(test), "space_change_sensitive")
-	if test.Input, err = t.keepData(input, endLine); err != nil {
+	test.Input, err = t.keepData(input, endLine)
+	if err != nil {
 		return nil, err
 	}
-	if test.Answer, err = t.keepData(answer, false); err != nil {
+	test.Answer, err = t.keepData(answer, false)
+	if err != nil {
 		return nil, err
 	}
 	if len(t.extra[name]) > 0 {
@@ -233,7 +239,8 @@ func checkValidatorArgs(problem *grading.Problem, file intake.File, args words) 
 // keepData stores a file of the package in its clean form, once for all batches.
 func (p *pack) keepData(file intake.File, endLine bool) (blob grading.Blob, err error) {
 	err = file.Read(func(r io.Reader) error {
-		if blob, err = p.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), maxTestSize+1)); err == nil && blob.Size > maxTestSize {
+		blob, err = p.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), maxTestSize+1))
+		if err == nil && blob.Size > maxTestSize {
 			return fmt.Errorf("larger than the limit of %s", grading.Size(maxTestSize))
 		}
 		return err

@@ -40,7 +40,8 @@ func (l *Loader) whyNotRun(jury *JurySubmission, runs Runs) string {
 	lang := languageOf(jury.Files, l.Languages)
 	if jury.Language != "" {
 		var err error
-		if lang, err = l.Languages.Find(jury.Language); err != nil {
+		lang, err = l.Languages.Find(jury.Language)
+		if err != nil {
 			return err.Error()
 		}
 	}
@@ -98,7 +99,8 @@ func (s *Stopwatch) Add(result *grading.Result) {
 	for i := range result.Spans {
 		span := &result.Spans[i]
 		if !span.Verdict.Passed() || span.Usage == nil {
-			if s.Faulty = s.Faulty || !span.Verdict.Clean(); s.Failure == nil {
+			s.Faulty = s.Faulty || !span.Verdict.Clean()
+			if s.Failure == nil {
 				s.Failure = span
 			}
 			return

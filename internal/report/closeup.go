@@ -38,7 +38,8 @@ func (c *closeUp) cases(next *stretch) {
 	if next.Verdict.Passed() {
 		return
 	}
-	if c.open = new(*next); next.hasExample() {
+	c.open = new(*next)
+	if next.hasExample() {
 		c.writeOpen()
 	}
 }

@@ -55,7 +55,8 @@ func newGrid(batch string, manifest *grading.Manifest, filter Filter) *grid {
 			cells += min(len(manifest.Problems[s.Problem].Datasets), maxColumns)
 		}
 	}
-	if size, g.measured = size+cells, cells <= maxMeasuredCells; g.measured {
+	size, g.measured = size+cells, cells <= maxMeasuredCells
+	if g.measured {
 		size += cells * measureSize
 	}
 	g.reserve = max(size/max(rows, 1), 1)
@@ -69,11 +70,13 @@ func (g *grid) submission(s *standing) {
 	defer g.notes.forget()
 	problem := g.problems[s.problem]
 	g.summary.add(s, problem, g.promises[s.name])
-	if g.full = g.full || len(g.data.Rows) >= g.planned; g.full {
+	g.full = g.full || len(g.data.Rows) >= g.planned
+	if g.full {
 		return
 	}
 	row := g.rowOf(s, problem)
-	if g.notes.spent += jsonSize(&row); g.notes.spent > pageBudget {
+	g.notes.spent += jsonSize(&row)
+	if g.notes.spent > pageBudget {
 		g.full = true
 		return
 	}
@@ -133,7 +136,8 @@ func (g *grid) show(problem *grading.Problem) int {
 		shown.Limits = Plain(limit + ", memory limit " + grading.Size(problem.Limits.Memory))
 	}
 	for _, dataset := range problem.Datasets[:min(len(problem.Datasets), maxColumns)] {
-		if shown.Tests = append(shown.Tests, Plain(dataset.Name)); dataset.Test == nil {
+		shown.Tests = append(shown.Tests, Plain(dataset.Name))
+		if dataset.Test == nil {
 			shown.Cases = append(shown.Cases, dataset.Cases)
 		}
 	}

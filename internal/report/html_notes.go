@@ -84,7 +84,8 @@ func (n *notebook) write(s *standing, allowance int, verdictIndex func(grading.V
 	var notes []pageNote
 	for i := range drafts {
 		d := &drafts[i]
-		if allowance = n.addExample(d, allowance); d.listed {
+		allowance = n.addExample(d, allowance)
+		if d.listed {
 			notes = append(notes, d.note)
 		}
 		if !d.whole {

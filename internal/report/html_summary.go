@@ -56,7 +56,8 @@ func (m *summary) add(s *standing, problem int, promise *pagePromise) {
 	m.Submissions++
 	m.verdicts[s.verdict()]++
 	if promise != nil {
-		if m.Promises++; promise.Broken != "" {
+		m.Promises++
+		if promise.Broken != "" {
 			m.Broken++
 		}
 	}
@@ -71,7 +72,8 @@ func (m *summary) add(s *standing, problem int, promise *pagePromise) {
 			continue
 		}
 		test := &m.tests[problem][i]
-		if test.Tried++; !o.verdict.Passed() {
+		test.Tried++
+		if !o.verdict.Passed() {
 			test.Failed++
 		}
 	}

@@ -51,7 +51,8 @@ func largeClass(submissions, tests, outputSize int) *fixture {
 	for s := range submissions {
 		spans := make([]grading.Span, tests)
 		for i, example := range examples {
-			if spans[i] = acceptedBut(); s%3 > 0 && random.IntN(3) == 0 {
+			spans[i] = acceptedBut()
+			if s%3 > 0 && random.IntN(3) == 0 {
 				example.Got = new(numbers(outputSize))
 				example.Message = fmt.Sprintf(`line 1: expected "%.9s", got "%.9s"`, *example.Expected, *example.Got)
 				spans[i] = acceptedBut(example)

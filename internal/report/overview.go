@@ -71,7 +71,8 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 func (o *overview) cases(*stretch) {}
 
 func (o *overview) submission(s *standing) {
-	if o.rows++; o.rows == 1 {
+	o.rows++
+	if o.rows == 1 {
 		o.write(overviewRow{
 			nameHeader, problemHeader, languageHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, timeHeader, memoryHeader, "FIRST FAILURE",
 		})
@@ -87,7 +88,8 @@ func (o *overview) submission(s *standing) {
 	o.write(row)
 	o.verdicts[verdict]++
 	if s.failure != nil {
-		if o.failed++; o.failed <= maxShownFailures {
+		o.failed++
+		if o.failed <= maxShownFailures {
 			o.failures = append(o.failures, s)
 		}
 	}

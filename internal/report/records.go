@@ -91,7 +91,8 @@ func NewStream(out io.Writer, opts Options) *Stream {
 
 // Write buffers a record, if the filter keeps it.
 func (s *Stream) Write(record grading.Record) error {
-	if s.current = record; !s.filter.keepsRecord(&s.current) {
+	s.current = record
+	if !s.filter.keepsRecord(&s.current) {
 		return nil
 	}
 	return s.encoder.encode(&s.current)

@@ -33,7 +33,8 @@ type outcome struct {
 
 // add keeps the verdict by the same rule as a submission's.
 func (o *outcome) add(cases *stretch) {
-	if o.cases += cases.Cases; cases.Verdict.Passed() {
+	o.cases += cases.Cases
+	if cases.Verdict.Passed() {
 		o.passed += cases.Cases
 	}
 	if o.verdict == "" || o.verdict.Passed() || cases.Verdict == grading.JE || cases.Verdict == grading.Pending && o.verdict != grading.JE {

@@ -55,7 +55,8 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grad
 		files := make([]language.File, len(program.Files))
 		for i, file := range program.Files {
 			files[i].Path = file.Path
-			if files[i].Content, err = grading.ReadBlob(ctx, blobs, file.Content); err != nil {
+			files[i].Content, err = grading.ReadBlob(ctx, blobs, file.Content)
+			if err != nil {
 				return nil, 0, err
 			}
 		}
@@ -83,7 +84,8 @@ func (r *Runner) compile(ctx context.Context, k *kit, files []language.File, lim
 	}
 	b := &Build{Toolchain: k.Toolchain, kit: k, folder: folder}
 	b.place = language.Place{Sources: layout.Sources, Main: layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp"), Cache: cache}
-	if err = b.write(layout.Files); err == nil && len(k.Compile) > 0 {
+	err = b.write(layout.Files)
+	if err == nil && len(k.Compile) > 0 {
 		err = b.runCompiler(ctx, cache, limits)
 	}
 	if err == nil && b.Refusal == "" {
@@ -191,7 +193,8 @@ func (b *Build) finish() error {
 	}
 	defer out.Close()
 	if b.NeedsClass() {
-		if b.place.Class, err = language.MainClass(out.FS(), b.place.Main); b.place.Class == "" {
+		b.place.Class, err = language.MainClass(out.FS(), b.place.Main)
+		if b.place.Class == "" {
 			b.Refusal = "error: no class has a method public static void main(String[] args)"
 		}
 		return err

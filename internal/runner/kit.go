@@ -87,7 +87,8 @@ func (r *Runner) prove(ctx context.Context, k *kit, compiler bool) (err error) {
 		err = r.compileSample(ctx, k)
 	}
 	if began := time.Now(); err == nil && !compiler && k.ran.Before(asked) {
-		if err = runSample(ctx, k.sample); err == nil {
+		err = runSample(ctx, k.sample)
+		if err == nil {
 			k.ran = began
 		}
 	}

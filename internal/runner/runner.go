@@ -96,7 +96,8 @@ func writeFile(path string, content io.Reader) (size int64, err error) {
 
 // Folder makes an empty folder in the scratch space.
 func (r *Runner) Folder(purpose string) (path string, remove func(), err error) {
-	if path, err = r.scratch.newPath(purpose); err == nil {
+	path, err = r.scratch.newPath(purpose)
+	if err == nil {
 		err = os.Mkdir(path, 0o700)
 	}
 	if err != nil {

@@ -53,7 +53,8 @@ func (s *scratch) open() error {
 		return err
 	}
 	sweep(parent)
-	if s.root, err = os.MkdirTemp(parent, scratchPrefix); err != nil {
+	s.root, err = os.MkdirTemp(parent, scratchPrefix)
+	if err != nil {
 		return err
 	}
 	// The lock also keeps systemd-tmpfiles away.

@@ -76,7 +76,8 @@ func (r ruleset) grantPaths(access uint64, paths ...string) error {
 			continue
 		}
 		if err == nil {
-			if err = r.grant(access, fd); errors.Is(err, unix.EINVAL) {
+			err = r.grant(access, fd)
+			if errors.Is(err, unix.EINVAL) {
 				err = r.grant(access&fileAccess, fd) // Not a folder.
 			}
 			unix.Close(fd)

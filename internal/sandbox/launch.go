@@ -131,7 +131,8 @@ func (s *Sandbox) launch(spec Spec, streams *streams) (int, error) {
 	names, err := syscall.SlicePtrFromStrings([]string{spec.Path, spec.Dir})
 	args, argsErr := syscall.SlicePtrFromStrings(spec.Args)
 	env, envErr := syscall.SlicePtrFromStrings(spec.Env)
-	if err = cmp.Or(err, argsErr, envErr); err != nil {
+	err = cmp.Or(err, argsErr, envErr)
+	if err != nil {
 		return 0, fmt.Errorf("a path, argument or variable holds a NUL byte: %w", err)
 	}
 	rules, err := newRuleset(s.abi)

@@ -153,7 +153,8 @@ func newRun(spec Spec) (*run, error) {
 		return nil, errors.New("both Path and Args[0] are needed")
 	}
 	var err error
-	if spec.Dir, err = filepath.Abs(cmp.Or(spec.Dir, "/")); err != nil {
+	spec.Dir, err = filepath.Abs(cmp.Or(spec.Dir, "/"))
+	if err != nil {
 		return nil, err
 	}
 	if !filepath.IsAbs(spec.Path) {
@@ -161,7 +162,8 @@ func newRun(spec Spec) (*run, error) {
 	}
 	r := &run{spec: spec, tasks: map[int]*task{}, processes: map[int]*process{}}
 	if r.limitsDisk() {
-		if r.diskAtStart, err = diskUsage(spec.Write, nil); err != nil {
+		r.diskAtStart, err = diskUsage(spec.Write, nil)
+		if err != nil {
 			return nil, fmt.Errorf("measure the writable folders: %w", err)
 		}
 	}

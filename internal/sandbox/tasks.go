@@ -52,7 +52,8 @@ func (r *run) admit(tid int) *task {
 	if r.spec.Spawn {
 		status, err := r.proc.read(tid, "status")
 		r.failUnlessGone(err)
-		if pid = int(statusField(status, "Tgid")); pid == 0 {
+		pid = int(statusField(status, "Tgid"))
+		if pid == 0 {
 			return nil
 		}
 	}

@@ -80,7 +80,8 @@ func splitDeal(in *scanner, out *cutter) error {
 			onFirstLine++
 		}
 		if i == 0 {
-			if n = value.clamped(); n < 1 || n > maxDeckBits {
+			n = value.clamped()
+			if n < 1 || n > maxDeckBits {
 				invalid = faultAt(in.line, "N = %s is out of bounds (1 to %d)", value.String(), maxDeckBits)
 			}
 		} else if invalid == nil && !inDeck(value, deckSizes()[n]) {

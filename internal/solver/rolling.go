@@ -58,7 +58,8 @@ func cleanTable(data []byte) (table []byte, n, gridSize int) {
 		return nil, 0, 0
 	}
 	at := len("1 ")
-	if n = int(data[0] - '0'); string(data[:3]) == "10 " {
+	n = int(data[0] - '0')
+	if string(data[:3]) == "10 " {
 		n, at = maxSide, at+1
 	} else if n < 1 || n > 9 || data[1] != ' ' {
 		return nil, 0, 0
@@ -125,7 +126,8 @@ func splitTableHeader(in *scanner, out *cutter, caseNumber int) (n int, invalid,
 	if value < 1 || value > maxSkippedSide {
 		return 0, nil, faultAt(in.line, "expected n of case %d, from 1 to %d, found %s", caseNumber, maxSide, side.String())
 	}
-	if n = int(value); n > maxSide {
+	n = int(value)
+	if n > maxSide {
 		invalid = faultAt(in.line, "n = %d is out of bounds (1 to %d)", n, maxSide)
 	}
 	out.slice.Data = append(side.appendTo(out.slice.Data), ' ')

@@ -197,7 +197,8 @@ func BenchmarkSplitAndSolve(b *testing.B) {
 				var answers Answers
 				for b.Loop() {
 					if _, err := Split(p, strings.NewReader(data), func(s Slice) error {
-						if answers.Reset(); !solve {
+						answers.Reset()
+						if !solve {
 							return nil
 						}
 						return p.Solve(s.Data, s.FirstCase, &answers)

@@ -122,7 +122,8 @@ func solveEach(slice []byte, firstCase int, out *Answers, solve func(rest []byte
 	for at, number := 0, firstCase; at < len(slice); number++ {
 		var taken, lines int
 		if slice[at] == invalidMark {
-			if taken = bytes.IndexByte(slice[at:], '\n') + 1; taken > 0 {
+			taken = bytes.IndexByte(slice[at:], '\n') + 1
+			if taken > 0 {
 				out.Invalid = append(out.Invalid, InvalidCase{Case: number, Message: string(slice[at+1 : at+taken-1])})
 			}
 		} else {

@@ -62,7 +62,8 @@ func (w wide) appendDecimal(dst []byte) []byte {
 
 func (w *wide) decrement() {
 	for i := range w {
-		if w[i]--; w[i] != ^uint64(0) {
+		w[i]--
+		if w[i] != ^uint64(0) {
 			return
 		}
 	}
@@ -70,7 +71,8 @@ func (w *wide) decrement() {
 
 func (w *wide) increment() {
 	for i := range w {
-		if w[i]++; w[i] != 0 {
+		w[i]++
+		if w[i] != 0 {
 			return
 		}
 	}

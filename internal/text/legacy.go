@@ -53,10 +53,12 @@ func looksLikeGBK(data []byte) bool {
 		if data[i] < utf8.RuneSelf {
 			continue
 		}
-		if i++; i == len(data) {
+		i++
+		if i == len(data) {
 			return false
 		}
-		if pairs++; data[i-1] >= firstCommon && data[i-1] <= lastCommonLead && data[i] >= firstCommon {
+		pairs++
+		if data[i-1] >= firstCommon && data[i-1] <= lastCommonLead && data[i] >= firstCommon {
 			common++
 		}
 	}

@@ -62,7 +62,8 @@ func (l *lineEnds) Read(p []byte) (n int, err error) {
 func (l *lineEnds) rewrite(data []byte) (size int) {
 	for _, b := range data {
 		secondOfPair := b == '\n' && l.afterCR
-		if l.afterCR = b == '\r'; l.afterCR {
+		l.afterCR = b == '\r'
+		if l.afterCR {
 			b = '\n'
 		}
 		if !secondOfPair {

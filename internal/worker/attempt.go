@@ -60,7 +60,8 @@ func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	stopKeepingAlive()
 	w.letGo(d)
 	settled := Settled{Lane: d.Queue.Name, Redelivered: d.Attempt > 1, Duration: time.Since(start)}
-	if settled.Outcome = a.settle(ctx, err); settled.Outcome == Done {
+	settled.Outcome = a.settle(ctx, err)
+	if settled.Outcome == Done {
 		settled.Verdicts = map[grading.Verdict]int{}
 		for i := range result.Spans {
 			result.Spans[i].Count(settled.Verdicts)
@@ -295,7 +296,8 @@ func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
 	}
 	for errors.Is(err, jobs.ErrNoRoom) {
 		a.client.Stalled(a.delivery.BatchID, err)
-		if err = jobs.Pause(ctx, time.Second); err == nil {
+		err = jobs.Pause(ctx, time.Second)
+		if err == nil {
 			err = a.client.PublishResult(ctx, a.delivery.Task, result)
 		}
 	}

@@ -100,7 +100,8 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 		if err != nil && !l.failing {
 			p.log.Debug().Err(err).Stringer("lane", queue.Lane).Msg("pull failed")
 		}
-		if l.failing = err != nil; delivery != nil {
+		l.failing = err != nil
+		if delivery != nil {
 			p.taken++
 			l.lastTaken = p.taken
 			l.promising.Store(true)
