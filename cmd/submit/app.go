@@ -41,8 +41,8 @@ type app struct {
 	started bool
 	// typing is set when input is read from a terminal.
 	typing bool
-	// judging is set once this process has a worker of its own.
-	judging bool
+	// hasLocalWorker is set once this process has a worker of its own.
+	hasLocalWorker bool
 	// advice follows an error that leaves a batch unfinished.
 	advice []string
 }
@@ -96,7 +96,7 @@ func (a *app) withBroker(ctx context.Context, use func(*connection) error) error
 		return err
 	}
 	defer conn.Close()
-	opts := jobs.Options{Replicas: a.settings.Replicas, AckWait: a.settings.AckWait, Patience: patience, Fault: conn.Fault, Log: a.log}
+	opts := jobs.Options{Replicas: a.settings.Replicas, AckWait: a.settings.AckWait, RetryFor: patience, Fault: conn.Fault, Log: a.log}
 	if a.embedded() {
 		opts.Replicas = 1
 		if opts.AckWait == 0 {

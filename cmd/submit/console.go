@@ -24,15 +24,15 @@ const (
 
 // console keeps results, messages and the progress bar from writing over one another.
 type console struct {
-	stdout, stderr *outlet
+	stdout, stderr *output
 
 	mu sync.Mutex
 	// bar is set while it is drawn.
 	bar *progressbar.ProgressBar
 }
 
-// outlet is standard output or standard error.
-type outlet struct {
+// output is standard output or standard error.
+type output struct {
 	console  *console
 	file     *os.File
 	terminal bool
@@ -48,23 +48,23 @@ func (e outputError) Unwrap() error { return e.error }
 
 func newConsole(ctx context.Context) *console {
 	c := &console{}
-	open := func(file *os.File) *outlet {
-		return &outlet{console: c, file: file, terminal: term.IsTerminal(int(file.Fd())), interrupted: ctx.Done()}
+	open := func(file *os.File) *output {
+		return &output{console: c, file: file, terminal: term.IsTerminal(int(file.Fd())), interrupted: ctx.Done()}
 	}
 	c.stdout, c.stderr = open(os.Stdout), open(os.Stderr)
 	return c
 }
 
-func (o *outlet) Write(p []byte) (int, error) {
+func (o *output) Write(p []byte) (int, error) {
 	return o.send(func() (int, error) { return o.file.Write(p) })
 }
 
 // WriteString spares solved text a copy.
-func (o *outlet) WriteString(s string) (int, error) {
+func (o *output) WriteString(s string) (int, error) {
 	return o.send(func() (int, error) { return o.file.WriteString(s) })
 }
 
-func (o *outlet) send(write func() (int, error)) (int, error) {
+func (o *output) send(write func() (int, error)) (int, error) {
 	if o.terminal {
 		o.console.mu.Lock()
 		defer o.console.mu.Unlock()
@@ -78,7 +78,7 @@ func (o *outlet) send(write func() (int, error)) (int, error) {
 }
 
 // interruptibly keeps a reader that has stopped reading, such as a pager, from holding up Ctrl-C.
-func (o *outlet) interruptibly(write func() (int, error)) (int, error) {
+func (o *output) interruptibly(write func() (int, error)) (int, error) {
 	if o.abandoned.Load() {
 		return 0, context.Canceled
 	}

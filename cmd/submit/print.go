@@ -48,7 +48,7 @@ func (a *app) read(ctx context.Context, b *batch.Batch, follow bool, each func(*
 
 func (a *app) warnUnserved(lanes []string) {
 	switch {
-	case len(lanes) == 0, a.embedded() && a.judging:
+	case len(lanes) == 0, a.embedded() && a.hasLocalWorker:
 	case a.embedded():
 		a.console.warn("no live worker takes this batch; repeat the command that made it, with --batch, to go on")
 	case slices.Contains(lanes, grading.NativeLane):

@@ -99,9 +99,9 @@ type inherited struct {
 	old   grading.Blobs
 }
 
-func (i inherited) Open(ctx context.Context, blob grading.Blob) (io.Reader, error) {
-	if i.spool.Has(blob) {
-		return i.spool.Open(ctx, blob)
+func (i inherited) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
+	if i.spool.Has(ref) {
+		return i.spool.Open(ctx, ref)
 	}
-	return i.old.Open(ctx, blob)
+	return i.old.Open(ctx, ref)
 }

@@ -104,9 +104,9 @@ func (a *app) judged(ctx context.Context, s *connection, b *batch.Batch, follow 
 			withdraw(ctx, s, b)
 		}
 	}()
-	a.judging = true
+	a.hasLocalWorker = true
 	onlyJudge := judge.New(s.programs)
-	onlyJudge.Alone = true
+	onlyJudge.OnlyWorker = true
 	w, err := worker.New(ctx, s.Client, onlyJudge, worker.Options{
 		Release: config.Release(), Slots: a.settings.Concurrency, Log: a.log,
 		Lanes: jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes()),

@@ -82,8 +82,8 @@ func (a *app) printBatches(statuses []batch.Status) error {
 	})
 }
 
-func (a *app) printWorkers(workers []jobs.Presence) error {
-	return printList(a, workers, []string{"worker", "slots", "busy", "lanes", "release"}, func(w jobs.Presence) []string {
+func (a *app) printWorkers(workers []jobs.WorkerInfo) error {
+	return printList(a, workers, []string{"worker", "slots", "busy", "lanes", "release"}, func(w jobs.WorkerInfo) []string {
 		return []string{w.Name, strconv.Itoa(w.Slots), strconv.Itoa(w.Busy), strings.Join(w.Lanes, " "), w.Release}
 	})
 }

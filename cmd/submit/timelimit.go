@@ -116,7 +116,7 @@ func (a *app) runs(ctx context.Context, s *connection) problem.Runs {
 	}
 	workers, _ := s.Workers(ctx, nil)
 	return func(lang *language.Definition) error {
-		if len(workers) > 0 && !slices.ContainsFunc(workers, func(w jobs.Presence) bool { return slices.Contains(w.Lanes, lang.Name) }) {
+		if len(workers) > 0 && !slices.ContainsFunc(workers, func(w jobs.WorkerInfo) bool { return slices.Contains(w.Lanes, lang.Name) }) {
 			return fmt.Errorf("no live worker takes %s", lang.Name)
 		}
 		return nil

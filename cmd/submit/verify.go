@@ -47,14 +47,14 @@ func (a *app) verify(ctx context.Context, flags *verifyFlags, name string) error
 	if err := readInput(ctx, func() (err error) { loaded, err = loader.Load(name); return err }); err != nil {
 		return err
 	}
-	if len(loaded.Jury) == 0 {
+	if len(loaded.Solutions) == 0 {
 		return badInput(fmt.Errorf("%s: expected a package with submissions, as in submissions/accepted/; found none", name))
 	}
 	noted := map[string]bool{"": true}
-	for _, jury := range loaded.Jury {
-		if !noted[jury.Note] {
-			noted[jury.Note] = true
-			a.console.warn("%s: %s", name, jury.Note)
+	for _, solution := range loaded.Solutions {
+		if !noted[solution.Note] {
+			noted[solution.Note] = true
+			a.console.warn("%s: %s", name, solution.Note)
 		}
 	}
 	return a.withBroker(ctx, func(s *connection) error {

@@ -11,8 +11,8 @@ import (
 	"gradestream/internal/language"
 )
 
-// errUnwell ends a doctor that has already said what failed.
-var errUnwell = errors.New("a check failed")
+// errCheckFailed ends a doctor that has already said what failed.
+var errCheckFailed = errors.New("a check failed")
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
@@ -38,7 +38,7 @@ func (a *app) doctor(ctx context.Context, out io.Writer) (verdict error) {
 			_, _ = fmt.Fprintf(out, "  missing  %s: %v\n", name, err)
 		default:
 			_, _ = fmt.Fprintf(out, "  FAILED   %s: %v\n", name, err)
-			verdict = errUnwell
+			verdict = errCheckFailed
 		}
 	}
 	programs := a.newRunner()
@@ -46,11 +46,11 @@ func (a *app) doctor(ctx context.Context, out io.Writer) (verdict error) {
 	box, err := programs.Sandbox()
 	if err != nil {
 		_, _ = fmt.Fprintf(out, "Programs are refused: %v\nSolving and answer files still work.\n", err)
-		return errUnwell
+		return errCheckFailed
 	}
 	_, _ = fmt.Fprintln(out, "Sandbox:", box.Describe())
-	for _, proof := range box.Prove(ctx) {
-		say(proof.Name, "", proof.Err)
+	for _, check := range box.SelfTest(ctx) {
+		say(check.Name, "", check.Err)
 	}
 	_, _ = fmt.Fprintln(out, "Languages:")
 	for _, name := range a.wanted.Names() {
@@ -59,7 +59,7 @@ func (a *app) doctor(ctx context.Context, out io.Writer) (verdict error) {
 			say(name, "", err)
 			continue
 		}
-		say(name, ": "+toolchain.Release, programs.Prove(ctx, name))
+		say(name, ": "+toolchain.Release, programs.SelfTest(ctx, name))
 	}
 	return verdict
 }

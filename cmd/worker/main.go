@@ -44,7 +44,7 @@ func main() {
 	a := &app{}
 	switch err := a.execute(ctx); {
 	case err == nil:
-	case errors.Is(err, errUnwell):
+	case errors.Is(err, errCheckFailed):
 		os.Exit(exitFailed)
 	case !a.started:
 		fmt.Fprintf(os.Stderr, "worker: %v\nRun 'worker --help' for usage.\n", err)

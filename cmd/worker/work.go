@@ -60,10 +60,10 @@ func (a *app) work(ctx context.Context) error {
 func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]string, error) {
 	names := a.wanted.Names()
 	faults := make([]error, len(names))
-	var trials sync.WaitGroup
+	var checks sync.WaitGroup
 	for i, name := range names {
-		trials.Go(func() {
-			toolchain, err := programs.Check(ctx, name)
+		checks.Go(func() {
+			toolchain, err := programs.SelfTestAtStart(ctx, name)
 			switch {
 			case err == nil:
 				a.log.Info().Str("language", name).Str("toolchain", toolchain.Release).Msg("language ready")
@@ -73,7 +73,7 @@ func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]
 			faults[i] = err
 		})
 	}
-	trials.Wait()
+	checks.Wait()
 	if err := errors.Join(faults...); err != nil && a.settings.Languages != "" {
 		return nil, fmt.Errorf("a language in GRADESTREAM_LANGUAGES does not work: %w", err)
 	}

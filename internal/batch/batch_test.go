@@ -37,7 +37,7 @@ func TestLostTaskIsQueuedAgain(t *testing.T) {
 	endsWith := follow(ctx, t, b)
 	awaitQueued(t, b, true, true)
 	solve(t, b, 1)
-	must(t, client.Withdraw(ctx, b.Batch))
+	must(t, client.Dequeue(ctx, b.Batch))
 	awaitQueued(t, b, true, false)
 	solve(t, b, 0)
 	endsWith(grading.OK, grading.OK)
@@ -67,7 +67,7 @@ func TestCancelGivesPendingUntilResumed(t *testing.T) {
 func TestResultWithOtherCasesReadsAsJE(t *testing.T) {
 	ctx, client := connect(t)
 	b := create(t, client, "hw", 3)
-	must(t, client.PublishResult(ctx, b.Task(0), &grading.Result{Spans: b.Manifest.Uniform(1, grading.OK, "")}))
+	must(t, client.PublishResult(ctx, b.TaskRef(0), &grading.Result{Spans: b.Manifest.SpansWithVerdict(1, grading.OK, "")}))
 	solve(t, b, 1)
 	var verdicts []grading.Verdict
 	reader, faults := collect(t, &verdicts), 0

@@ -57,7 +57,7 @@ func create(t *testing.T, client *jobs.Client, name string, tasks int) *Batch {
 func solve(t *testing.T, b *Batch, tasks ...int) {
 	t.Helper()
 	for _, task := range tasks {
-		must(t, b.client.PublishResult(t.Context(), b.Task(task), &grading.Result{Spans: b.Manifest.Uniform(task, grading.OK, "")}))
+		must(t, b.client.PublishResult(t.Context(), b.TaskRef(task), &grading.Result{Spans: b.Manifest.SpansWithVerdict(task, grading.OK, "")}))
 	}
 }
 
@@ -65,7 +65,7 @@ func solve(t *testing.T, b *Batch, tasks ...int) {
 func awaitQueued(t *testing.T, b *Batch, want ...bool) {
 	t.Helper()
 	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		queued, err := b.client.Queued(t.Context(), b.Batch)
+		queued, err := b.client.TasksQueued(t.Context(), b.Batch)
 		must(t, err)
 		if slices.Equal(queued, want) || time.Since(start) > testkit.Patience {
 			same(t, queued, want)

@@ -71,12 +71,12 @@ func (b *Batch) Publish(ctx context.Context) error {
 	if !b.Resumed {
 		return b.publish(ctx, b.client.Blobs(b.ID), everyTask(b.Tasks), nil)
 	}
-	queued, done, err := b.survey(ctx)
+	queued, done, err := b.queuedAndDone(ctx)
 	if err != nil {
 		return err
 	}
 	open := slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return done[task] })
-	return b.publish(ctx, b.client.Blobs(b.ID).Mending(), open, queued)
+	return b.publish(ctx, b.client.Blobs(b.ID).Repairing(), open, queued)
 }
 
 func everyTask(tasks int) []int {
@@ -87,23 +87,23 @@ func everyTask(tasks int) []int {
 	return all
 }
 
-// survey lists in this order so that a task that finishes meanwhile is in at least one list.
-func (b *Batch) survey(ctx context.Context) (queued, done []bool, err error) {
-	queued, err = b.client.Queued(ctx, b.Batch)
+// queuedAndDone lists in this order so that a task that finishes meanwhile is in at least one list.
+func (b *Batch) queuedAndDone(ctx context.Context) (queued, done []bool, err error) {
+	queued, err = b.client.TasksQueued(ctx, b.Batch)
 	if err == nil {
-		done, err = b.client.Done(ctx, b.Batch)
+		done, err = b.client.TasksDone(ctx, b.Batch)
 	}
 	return queued, done, err
 }
 
 // republish queues the tasks that were lost.
 func (b *Batch) republish(ctx context.Context) error {
-	queued, done, err := b.survey(ctx)
+	queued, done, err := b.queuedAndDone(ctx)
 	if err != nil {
 		return err
 	}
 	lost := slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return queued[task] || done[task] })
-	return b.publish(ctx, b.client.Blobs(b.ID).Mending(), lost, nil)
+	return b.publish(ctx, b.client.Blobs(b.ID).Repairing(), lost, nil)
 }
 
 // publish stores each task's blobs before the task, so work starts while the rest is still on its way.
@@ -114,14 +114,14 @@ func (b *Batch) publish(ctx context.Context, blobs jobs.Blobs, tasks []int, queu
 	// Each blob is put once; those who need it meanwhile wait for that.
 	stored := grading.Memo[grading.Blob, struct{}]{Limit: 1 << 16}
 	inFlight := semaphore.NewWeighted(maxInFlight)
-	put := func(ctx context.Context, blob grading.Blob) error {
-		_, err := stored.Get(ctx, blob, func() (struct{}, int64, error) {
-			weight := min(blob.Size, maxInFlight/4)
+	put := func(ctx context.Context, ref grading.Blob) error {
+		_, err := stored.Get(ctx, ref, func() (struct{}, int64, error) {
+			weight := min(ref.Size, maxInFlight/4)
 			if inFlight.Acquire(ctx, weight) != nil {
 				return struct{}{}, 0, context.Cause(ctx)
 			}
 			defer inFlight.Release(weight)
-			return struct{}{}, 1, blobs.Put(ctx, blob, b.source)
+			return struct{}{}, 1, blobs.Put(ctx, ref, b.source)
 		})
 		return err
 	}
@@ -129,8 +129,8 @@ func (b *Batch) publish(ctx context.Context, blobs jobs.Blobs, tasks []int, queu
 		return err
 	}
 	return inParallel(ctx, tasks, func(ctx context.Context, task int) error {
-		for _, blob := range b.Manifest.BlobsOf(task) {
-			if err := put(ctx, blob); err != nil {
+		for _, ref := range b.Manifest.BlobsOf(task) {
+			if err := put(ctx, ref); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func (b *Batch) Read(ctx context.Context, reader Reader) error {
 // A batch that came from Create is published meanwhile.
 func (b *Batch) Follow(ctx context.Context, reader Reader) error {
 	if b.source != nil {
-		defer b.client.KeepNearby(b.ID, b.source)()
+		defer b.client.KeepLocalCopies(b.ID, b.source)()
 	}
 	t := newTracker(b, reader)
 	group, ctx := errgroup.WithContext(ctx)
@@ -74,19 +74,19 @@ func (b *Batch) read(ctx context.Context, t *tracker, reader Reader) error {
 			if err != nil {
 				return err
 			}
-			promise := make(chan fetched, 1)
+			future := make(chan fetched, 1)
 			select {
 			case <-ctx.Done():
 				return context.Cause(ctx)
-			case inOrder <- promise:
+			case inOrder <- future:
 			}
-			group.Go(func() error { return b.fetch(ctx, task, done, promise) })
+			group.Go(func() error { return b.fetch(ctx, task, done, future) })
 		}
 		return nil
 	})
 	group.Go(func() error {
-		for promise := range inOrder {
-			next, kept := <-promise
+		for future := range inOrder {
+			next, kept := <-future
 			if !kept {
 				// The fetch's own error is the one to report.
 				return nil
@@ -104,16 +104,16 @@ func (b *Batch) read(ctx context.Context, t *tracker, reader Reader) error {
 }
 
 // fetch closes promise without a value when it fails.
-func (b *Batch) fetch(ctx context.Context, task int, done bool, promise chan<- fetched) error {
-	defer close(promise)
+func (b *Batch) fetch(ctx context.Context, task int, done bool, future chan<- fetched) error {
+	defer close(future)
 	standIn := func(verdict grading.Verdict, message string) *grading.Result {
-		return &grading.Result{Batch: b.Name, BatchID: b.ID, Task: task, Spans: b.Manifest.Uniform(task, verdict, message)}
+		return &grading.Result{Batch: b.Name, BatchID: b.ID, Task: task, Spans: b.Manifest.SpansWithVerdict(task, verdict, message)}
 	}
 	if !done {
-		promise <- fetched{result: standIn(grading.Pending, "")}
+		future <- fetched{result: standIn(grading.Pending, "")}
 		return nil
 	}
-	result, err := b.client.Result(ctx, b.Task(task))
+	result, err := b.client.Result(ctx, b.TaskRef(task))
 	if err == nil && !b.Manifest.Covers(task, result.Spans) {
 		err = fmt.Errorf("%w: it does not hold the cases of its task", jobs.ErrDamaged)
 	}
@@ -124,10 +124,10 @@ func (b *Batch) fetch(ctx context.Context, task int, done bool, promise chan<- f
 	}
 	switch {
 	case err == nil:
-		promise <- fetched{result: result}
+		future <- fetched{result: result}
 	case jobs.Unreadable(err), errors.Is(err, jobs.ErrGone):
 		err = fmt.Errorf("the result of task %d cannot be read: %w", task, err)
-		promise <- fetched{result: standIn(grading.JE, err.Error()), fault: err}
+		future <- fetched{result: standIn(grading.JE, err.Error()), fault: err}
 	default:
 		return err
 	}

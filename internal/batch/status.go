@@ -39,7 +39,7 @@ func StatusOf(ctx context.Context, client *jobs.Client, b *jobs.Batch) (Status, 
 		Batch: b.Name, BatchID: b.ID, State: Running, Kind: b.Kind, Problems: b.Problems,
 		Submissions: b.Submissions, Cases: b.Cases, Tasks: b.Tasks, Created: b.Created,
 	}
-	done, err := client.Done(ctx, b)
+	done, err := client.TasksDone(ctx, b)
 	for _, isDone := range done {
 		if isDone {
 			status.TasksDone++

@@ -15,8 +15,8 @@ const (
 	checkInterval = time.Second
 	// After this many checks in which the first open task stayed open, and at each
 	// doubling, lost tasks are queued again.
-	healAfter    = 4
-	maxHealEvery = 64
+	requeueAfter       = 4
+	maxRequeueInterval = 64
 )
 
 var errCancelled = errors.New("the batch was cancelled")
@@ -52,7 +52,7 @@ func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 	}
 	if b.source != nil {
 		// Tasks may have been queued after the canceller's purge.
-		if err := b.client.Withdraw(ctx, b.Batch); err != nil {
+		if err := b.client.Dequeue(ctx, b.Batch); err != nil {
 			return err
 		}
 	}
@@ -134,7 +134,7 @@ func (s *supervisor) check(ctx context.Context) error {
 	if first == s.Tasks {
 		return nil
 	}
-	unannounced, err := s.client.HasResult(ctx, s.Task(first))
+	unannounced, err := s.client.HasResult(ctx, s.TaskRef(first))
 	if err != nil {
 		return err
 	}
@@ -145,10 +145,10 @@ func (s *supervisor) check(ctx context.Context) error {
 	if first != s.first {
 		s.first, s.stuck = first, 0
 	}
-	if due := s.stuck%maxHealEvery == 0 || s.stuck&(s.stuck-1) == 0; !due || s.stuck == 0 {
+	if due := s.stuck%maxRequeueInterval == 0 || s.stuck&(s.stuck-1) == 0; !due || s.stuck == 0 {
 		return nil
 	}
-	if s.stuck >= healAfter {
+	if s.stuck >= requeueAfter {
 		s.startPublishing(ctx, s.republish)
 	}
 	s.checkWorkers(ctx)
@@ -167,11 +167,11 @@ func (s *supervisor) checkWorkers(ctx context.Context) {
 
 // Unserved returns those of the lanes that no live worker takes.
 func Unserved(ctx context.Context, client *jobs.Client, lanes []string) ([]string, error) {
-	left := func(workers []jobs.Presence) []string {
+	left := func(workers []jobs.WorkerInfo) []string {
 		return slices.DeleteFunc(slices.Clone(lanes), func(lane string) bool {
-			return slices.ContainsFunc(workers, func(w jobs.Presence) bool { return slices.Contains(w.Lanes, lane) })
+			return slices.ContainsFunc(workers, func(w jobs.WorkerInfo) bool { return slices.Contains(w.Lanes, lane) })
 		})
 	}
-	workers, err := client.Workers(ctx, func(workers []jobs.Presence) bool { return len(left(workers)) == 0 })
+	workers, err := client.Workers(ctx, func(workers []jobs.WorkerInfo) bool { return len(left(workers)) == 0 })
 	return left(workers), err
 }

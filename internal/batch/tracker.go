@@ -54,7 +54,7 @@ func nudge(signal chan<- struct{}) {
 
 // refresh asks the broker, which makes up for lost events.
 func (t *tracker) refresh(ctx context.Context) error {
-	done, err := t.batch.client.Done(ctx, t.batch.Batch)
+	done, err := t.batch.client.TasksDone(ctx, t.batch.Batch)
 	if err != nil {
 		return err
 	}

@@ -46,9 +46,9 @@ func brokerCost(l *lab) error {
 // idleJudge fetches a program as a real judge does, and accepts it unseen.
 type idleJudge struct{}
 
-func (idleJudge) Judge(ctx context.Context, task judge.Task) (*grading.Result, error) {
-	_, err := grading.ReadBlob(ctx, task.Blobs, task.Manifest.BlobsOf(task.Index)[0])
-	spans := task.Manifest.Uniform(task.Index, grading.AC, "")
+func (idleJudge) Judge(ctx context.Context, req judge.Request) (*grading.Result, error) {
+	_, err := grading.ReadBlob(ctx, req.Blobs, req.Manifest.BlobsOf(req.Index)[0])
+	spans := req.Manifest.SpansWithVerdict(req.Index, grading.AC, "")
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Usage = strings.Repeat("v", 40), &grading.Usage{}
 	}
@@ -78,7 +78,7 @@ func connect(url string) (client *jobs.Client, hangUp func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	client, err = jobs.New(conn, jobs.Options{Patience: time.Minute, Log: zerolog.Nop()})
+	client, err = jobs.New(conn, jobs.Options{RetryFor: time.Minute, Log: zerolog.Nop()})
 	if err != nil {
 		conn.Close()
 		return nil, nil, err

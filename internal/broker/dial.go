@@ -97,10 +97,10 @@ func (s Settings) securityOptions() ([]nats.Option, error) {
 		if !file.given {
 			continue
 		}
-		var trial nats.Options
-		err := file.option(&trial)
-		if err == nil && trial.SignatureCB != nil {
-			_, err = trial.SignatureCB([]byte("trial"))
+		var probe nats.Options
+		err := file.option(&probe)
+		if err == nil && probe.SignatureCB != nil {
+			_, err = probe.SignatureCB([]byte("trial"))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.name, err)

@@ -19,8 +19,8 @@ const (
 	lockName = "lock"
 	// greetingTimeout bounds one wait for the owner's server to greet a guest.
 	greetingTimeout = 2 * time.Second
-	// ownerPatience leaves an owner time to recover a large store before a guest gives up.
-	ownerPatience = time.Minute
+	// ownerTimeout leaves an owner time to recover a large store before a guest gives up.
+	ownerTimeout = time.Minute
 )
 
 var takeoverBackoff = backoff{first: 2 * time.Millisecond, limit: 250 * time.Millisecond}
@@ -53,7 +53,7 @@ func Embed(ctx context.Context, store string, opts Options) (*Conn, error) {
 			return nil, failed(err)
 		}
 		waited := time.Since(began)
-		if waited > ownerPatience && !opts.Wait {
+		if waited > ownerTimeout && !opts.Wait {
 			dialer.close()
 			return nil, failed(fmt.Errorf("the process that holds it does not answer; resume or end that process: %w", err))
 		}

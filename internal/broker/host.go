@@ -17,16 +17,16 @@ const (
 	storageLimit = 1 << 56
 	// memoryLimit is for memory-backed streams and consumers. Nothing is set aside for it.
 	memoryLimit = 1 << 30
-	// farewellTimeout keeps a suspended guest from holding up the owner's exit.
-	farewellTimeout = 250 * time.Millisecond
+	// guestCloseTimeout keeps a suspended guest from holding up the owner's exit.
+	guestCloseTimeout = 250 * time.Millisecond
 )
 
 // host is the server that a store's owner runs, and the socket on which it receives guests.
 type host struct {
-	server  *server.Server
-	socket  *socket
-	dismiss context.CancelFunc
-	guests  sync.WaitGroup
+	server      *server.Server
+	socket      *socket
+	closeGuests context.CancelFunc
+	guests      sync.WaitGroup
 }
 
 // startHost serves dir, whose lock the caller holds.
@@ -41,8 +41,8 @@ func startHost(dir string, log *serverLog) (*host, error) {
 		socket.close()
 		return nil, err
 	}
-	ctx, dismiss := context.WithCancel(context.Background())
-	h := &host{server: srv, socket: socket, dismiss: dismiss}
+	ctx, closeGuests := context.WithCancel(context.Background())
+	h := &host{server: srv, socket: socket, closeGuests: closeGuests}
 	h.guests.Go(func() { h.accept(ctx) })
 	return h, nil
 }
@@ -96,7 +96,7 @@ func (h *host) bridge(ctx context.Context, guest net.Conn) {
 	if err != nil {
 		return
 	}
-	defer context.AfterFunc(ctx, func() { _ = guest.SetDeadline(time.Now().Add(farewellTimeout)) })()
+	defer context.AfterFunc(ctx, func() { _ = guest.SetDeadline(time.Now().Add(guestCloseTimeout)) })()
 	h.guests.Go(func() {
 		_, _ = io.Copy(inner, guest)
 		_ = inner.Close()
@@ -109,7 +109,7 @@ func (h *host) bridge(ctx context.Context, guest net.Conn) {
 // stop returns once the server has closed its files.
 func (h *host) stop() {
 	h.socket.close()
-	h.dismiss()
+	h.closeGuests()
 	h.server.Shutdown()
 	h.server.WaitForShutdown()
 	h.guests.Wait()

@@ -43,11 +43,11 @@ func takeRole(ctx context.Context, nc *nats.Conn, roles []Role) error {
 
 // refusesSubscription is false in an outage too, which the connection must outlast.
 func refusesSubscription(ctx context.Context, nc *nats.Conn, subject string) bool {
-	trial, err := nc.SubscribeSync(subject)
+	probe, err := nc.SubscribeSync(subject)
 	if err != nil {
 		return false
 	}
-	defer func() { _ = trial.Unsubscribe() }()
+	defer func() { _ = probe.Unsubscribe() }()
 	ctx, cancel := context.WithTimeout(ctx, dialBudget)
 	defer cancel()
 	// The server sends its refusal ahead of the answer to the flush.

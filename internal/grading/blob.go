@@ -28,26 +28,26 @@ func BlobOf(data []byte) Blob {
 // Blobs gives the content of one batch's blobs.
 type Blobs interface {
 	// Open reads a blob. Content that does not match its hash gives an error before its end.
-	Open(ctx context.Context, blob Blob) (io.Reader, error)
+	Open(ctx context.Context, ref Blob) (io.Reader, error)
 }
 
 // ReadBlob reads a whole blob into memory.
-func ReadBlob(ctx context.Context, blobs Blobs, blob Blob) ([]byte, error) {
-	return ReadBlobInto(ctx, blobs, blob, nil)
+func ReadBlob(ctx context.Context, blobs Blobs, ref Blob) ([]byte, error) {
+	return ReadBlobInto(ctx, blobs, ref, nil)
 }
 
 // ReadBlobInto is ReadBlob, reusing buf where it is large enough.
-func ReadBlobInto(ctx context.Context, blobs Blobs, blob Blob, buf []byte) ([]byte, error) {
-	r, err := blobs.Open(ctx, blob)
+func ReadBlobInto(ctx context.Context, blobs Blobs, ref Blob, buf []byte) ([]byte, error) {
+	r, err := blobs.Open(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	if int64(cap(buf)) < blob.Size {
-		buf = make([]byte, blob.Size)
+	if int64(cap(buf)) < ref.Size {
+		buf = make([]byte, ref.Size)
 	}
-	buf = buf[:blob.Size]
+	buf = buf[:ref.Size]
 	if _, err := io.ReadFull(r, buf); err != nil {
-		return nil, fmt.Errorf("read blob %.12s: %w", blob.Hash, err)
+		return nil, fmt.Errorf("read blob %.12s: %w", ref.Hash, err)
 	}
 	return buf, nil
 }

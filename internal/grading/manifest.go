@@ -118,8 +118,8 @@ func (m *Manifest) ProblemOf(part Part) *Problem {
 	return &m.Problems[0]
 }
 
-// Outline returns the spans that a part's result must consist of, without verdicts.
-func (m *Manifest) Outline(part Part) []Span {
+// EmptySpans returns the spans that a part's result must consist of, without verdicts.
+func (m *Manifest) EmptySpans(part Part) []Span {
 	problem, submission := m.ProblemOf(part), m.SubmissionOf(part)
 	span := Span{Problem: problem.Name}
 	if submission != nil {
@@ -164,7 +164,7 @@ func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
 	return func(yield func(*Submission, []Span) bool) {
 		rest := result.Spans
 		for _, part := range m.Tasks[result.Task].Parts {
-			own := len(m.Outline(part))
+			own := len(m.EmptySpans(part))
 			if !yield(m.SubmissionOf(part), rest[:own]) {
 				return
 			}
@@ -173,11 +173,11 @@ func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
 	}
 }
 
-// Uniform gives every case of a task the same verdict and message.
-func (m *Manifest) Uniform(task int, verdict Verdict, message string) []Span {
+// SpansWithVerdict gives every case of a task the same verdict and message.
+func (m *Manifest) SpansWithVerdict(task int, verdict Verdict, message string) []Span {
 	var spans []Span
 	for _, part := range m.Tasks[task].Parts {
-		spans = append(spans, m.Outline(part)...)
+		spans = append(spans, m.EmptySpans(part)...)
 	}
 	for i := range spans {
 		spans[i].Verdict, spans[i].Message = verdict, message
@@ -187,7 +187,7 @@ func (m *Manifest) Uniform(task int, verdict Verdict, message string) []Span {
 
 // Covers reports whether spans hold exactly the cases of a task.
 func (m *Manifest) Covers(task int, spans []Span) bool {
-	return slices.EqualFunc(m.Uniform(task, Pending, ""), spans, func(want, got Span) bool {
+	return slices.EqualFunc(m.SpansWithVerdict(task, Pending, ""), spans, func(want, got Span) bool {
 		return want.Submission == got.Submission && want.Dataset == got.Dataset &&
 			want.FirstCase == got.FirstCase && want.Cases == got.Cases
 	})
@@ -196,7 +196,7 @@ func (m *Manifest) Covers(task int, spans []Span) bool {
 // CasesOf counts the cases of a task.
 func (m *Manifest) CasesOf(task int) int {
 	cases := 0
-	for _, span := range m.Uniform(task, Pending, "") {
+	for _, span := range m.SpansWithVerdict(task, Pending, "") {
 		cases += span.Cases
 	}
 	return cases
@@ -242,5 +242,5 @@ func (m *Manifest) BlobsOf(task int) []Blob {
 			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)
 		}
 	}
-	return slices.DeleteFunc(blobs, func(blob Blob) bool { return blob.Text != "" })
+	return slices.DeleteFunc(blobs, func(ref Blob) bool { return ref.Text != "" })
 }

@@ -23,8 +23,8 @@ func twoSlices() *Manifest {
 
 func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
 	m := twoSlices()
-	if !m.Covers(0, m.Uniform(0, JE, "lost")) || m.CasesOf(0) != 5 {
-		t.Fatalf("the task's own spans do not cover its 5 cases: %+v", m.Uniform(0, JE, ""))
+	if !m.Covers(0, m.SpansWithVerdict(0, JE, "lost")) || m.CasesOf(0) != 5 {
+		t.Fatalf("the task's own spans do not cover its 5 cases: %+v", m.SpansWithVerdict(0, JE, ""))
 	}
 	for name, damage := range map[string]func([]Span) []Span{
 		"a span short":       func(s []Span) []Span { return s[1:] },
@@ -33,7 +33,7 @@ func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
 		"shifted":            func(s []Span) []Span { s[1].FirstCase++; return s },
 		"a case short":       func(s []Span) []Span { s[1].Cases--; return s },
 	} {
-		if m.Covers(0, damage(m.Uniform(0, AC, ""))) {
+		if m.Covers(0, damage(m.SpansWithVerdict(0, AC, ""))) {
 			t.Errorf("%s: accepted", name)
 		}
 	}

@@ -134,8 +134,8 @@ func cutLines(text string, lines int) (head, rest string) {
 // maxSpanCases keeps a damaged count from becoming endless output.
 const maxSpanCases = 1 << 28
 
-// Check reports whether the result is one that a worker could have written.
-func (r *Result) Check() error {
+// Validate reports whether the result is one that a worker could have written.
+func (r *Result) Validate() error {
 	if len(r.Spans) == 0 {
 		return errors.New("it holds no verdict")
 	}

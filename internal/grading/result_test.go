@@ -42,12 +42,12 @@ func TestCheckRefusesDamagedResults(t *testing.T) {
 		"negative count": {{Cases: -1, Verdict: OK}}, "endless count": {{Cases: maxSpanCases + 1, Verdict: OK}},
 		"detail before": listing(2), "detail after": listing(5), "detail twice": listing(3, 3), "out of order": listing(4, 3),
 	} {
-		if (&Result{Spans: spans}).Check() == nil {
+		if (&Result{Spans: spans}).Validate() == nil {
 			t.Errorf("%s: accepted", name)
 		}
 	}
 	for _, spans := range [][]Span{listing(3, 4), {{Verdict: "NEWER"}}} {
-		if err := (&Result{Spans: spans}).Check(); err != nil {
+		if err := (&Result{Spans: spans}).Validate(); err != nil {
 			t.Errorf("%+v: %v", spans, err)
 		}
 	}

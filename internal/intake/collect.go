@@ -200,14 +200,14 @@ func unzipHandIn(file File, spool *Spool, room *int64) ([]File, error) {
 		return nil, bareCause(err)
 	}
 	defer packed.Close()
-	blob, err := spool.AddFrom(io.LimitReader(packed, maxHandInZip+1))
+	ref, err := spool.AddFrom(io.LimitReader(packed, maxHandInZip+1))
 	if err != nil {
 		return nil, err
 	}
-	if blob.Size > maxHandInZip {
+	if ref.Size > maxHandInZip {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
 	}
-	tree, err := openZip(file.Origin, spool.section(blob), max(*room, 0))
+	tree, err := openZip(file.Origin, spool.section(ref), max(*room, 0))
 	if err != nil {
 		return nil, err
 	}

@@ -42,12 +42,12 @@ func readJSONLines(file File, spool *Spool) (handIns []HandIn, err error) {
 				return fmt.Errorf("line %d: the id %q is taken by line %d", number, handIn.Name, first)
 			}
 			firstUse[key] = number
-			blob, err := spool.Add([]byte(source))
+			ref, err := spool.Add([]byte(source))
 			if err != nil {
 				return err
 			}
 			handIn.Line = fmt.Sprintf("%s: line %d", file.Origin, number)
-			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(spool.section(blob)), nil }}}
+			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(spool.section(ref)), nil }}}
 			handIns = append(handIns, handIn)
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {

@@ -48,19 +48,19 @@ func NewSpool() (*Spool, error) {
 
 // Add keeps data.
 func (s *Spool) Add(data []byte) (grading.Blob, error) {
-	blob := grading.BlobOf(data)
-	if s.Has(blob) {
-		return blob, nil
+	ref := grading.BlobOf(data)
+	if s.Has(ref) {
+		return ref, nil
 	}
 	if s.heldSize+len(data) <= maxHeld {
-		s.held[blob.Hash], s.heldSize = bytes.Clone(data), s.heldSize+len(data)
-		return blob, nil
+		s.held[ref.Hash], s.heldSize = bytes.Clone(data), s.heldSize+len(data)
+		return ref, nil
 	}
 	if _, err := s.file.WriteAt(data, s.size); err != nil {
-		return blob, fmt.Errorf("%w: %w", ErrSpool, err)
+		return ref, fmt.Errorf("%w: %w", ErrSpool, err)
 	}
-	s.keep(blob)
-	return blob, nil
+	s.keep(ref)
+	return ref, nil
 }
 
 // AddFrom keeps all that r gives.
@@ -75,9 +75,9 @@ func (s *Spool) AddFrom(r io.Reader) (grading.Blob, error) {
 		}
 		size += int64(n)
 		if errors.Is(err, io.EOF) {
-			blob := grading.Blob{Hash: hex.EncodeToString(hash.Sum(nil)), Size: size}
-			s.keep(blob)
-			return blob, nil
+			ref := grading.Blob{Hash: hex.EncodeToString(hash.Sum(nil)), Size: size}
+			s.keep(ref)
+			return ref, nil
 		}
 		if err != nil {
 			return grading.Blob{}, err
@@ -86,35 +86,35 @@ func (s *Spool) AddFrom(r io.Reader) (grading.Blob, error) {
 }
 
 // keep leaves a second copy where the next addition overwrites it.
-func (s *Spool) keep(blob grading.Blob) {
-	if !s.Has(blob) {
-		s.offsets[blob.Hash] = s.size
-		s.size += blob.Size
+func (s *Spool) keep(ref grading.Blob) {
+	if !s.Has(ref) {
+		s.offsets[ref.Hash] = s.size
+		s.size += ref.Size
 	}
 }
 
 // Open reads a blob that was added.
-func (s *Spool) Open(_ context.Context, blob grading.Blob) (io.Reader, error) {
-	if blob.Text != "" {
-		return strings.NewReader(blob.Text), nil
+func (s *Spool) Open(_ context.Context, ref grading.Blob) (io.Reader, error) {
+	if ref.Text != "" {
+		return strings.NewReader(ref.Text), nil
 	}
-	if !s.Has(blob) {
-		return nil, fmt.Errorf("blob %.12s is not in the spool", blob.Hash)
+	if !s.Has(ref) {
+		return nil, fmt.Errorf("blob %.12s is not in the spool", ref.Hash)
 	}
-	return s.section(blob), nil
+	return s.section(ref), nil
 }
 
 // Has reports whether a blob was added.
-func (s *Spool) Has(blob grading.Blob) bool {
-	_, known := s.offsets[blob.Hash]
-	return known || s.held[blob.Hash] != nil || blob.Size == 0
+func (s *Spool) Has(ref grading.Blob) bool {
+	_, known := s.offsets[ref.Hash]
+	return known || s.held[ref.Hash] != nil || ref.Size == 0
 }
 
-func (s *Spool) section(blob grading.Blob) *io.SectionReader {
-	if data := s.held[blob.Hash]; data != nil {
-		return io.NewSectionReader(bytes.NewReader(data), 0, blob.Size)
+func (s *Spool) section(ref grading.Blob) *io.SectionReader {
+	if data := s.held[ref.Hash]; data != nil {
+		return io.NewSectionReader(bytes.NewReader(data), 0, ref.Size)
 	}
-	return io.NewSectionReader(s.file, s.offsets[blob.Hash], blob.Size)
+	return io.NewSectionReader(s.file, s.offsets[ref.Hash], ref.Size)
 }
 
 // Close frees the spool's disk space.

@@ -18,14 +18,14 @@ func TestSpoolKeepsEachContentOnceAndLeavesNoFile(t *testing.T) {
 	long := strings.Repeat("0123456", 50_000)
 	contents := []string{"one", long, "", "one", long, "two"}
 	for i, content := range contents {
-		var blob grading.Blob
+		var ref grading.Blob
 		if i%2 == 0 {
-			blob, err = spool.Add([]byte(content))
+			ref, err = spool.Add([]byte(content))
 		} else {
-			blob, err = spool.AddFrom(strings.NewReader(content))
+			ref, err = spool.AddFrom(strings.NewReader(content))
 		}
-		if err != nil || blob != grading.BlobOf([]byte(content)) {
-			t.Fatalf("adding %.10q: %v, %v", content, blob, err)
+		if err != nil || ref != grading.BlobOf([]byte(content)) {
+			t.Fatalf("adding %.10q: %v, %v", content, ref, err)
 		}
 	}
 	for _, content := range contents {

@@ -20,7 +20,7 @@ type Attempts struct {
 }
 
 // Attempts reads a task's record. Without a readable one, nothing has gone wrong.
-func (c *Client) Attempts(ctx context.Context, task Task) (Attempts, error) {
+func (c *Client) Attempts(ctx context.Context, task TaskRef) (Attempts, error) {
 	msg, err := c.state.last(ctx, attemptsPrefix+task.key())
 	if msg == nil {
 		return Attempts{}, err
@@ -32,7 +32,7 @@ func (c *Client) Attempts(ctx context.Context, task Task) (Attempts, error) {
 }
 
 // SetAttempts replaces a task's record.
-func (c *Client) SetAttempts(ctx context.Context, task Task, attempts Attempts) error {
+func (c *Client) SetAttempts(ctx context.Context, task TaskRef, attempts Attempts) error {
 	attempts.Version = Version
 	return c.state.publish(ctx, &nats.Msg{Subject: attemptsPrefix + task.key(), Data: encode(&attempts)})
 }

@@ -75,7 +75,7 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	if batch.Manifest != fresh.Manifest {
 		return nil, false, fmt.Errorf("batch %s: %w", name, ErrNameTaken)
 	}
-	if _, err := c.publicBlobs(batch.ID).Mending().putBytes(ctx, data); err != nil {
+	if _, err := c.publicBlobs(batch.ID).Repairing().putBytes(ctx, data); err != nil {
 		return nil, false, err
 	}
 	if len(sharedHashes(manifest)) > 0 {
@@ -205,13 +205,13 @@ func (c *Client) Cancel(ctx context.Context, batch *Batch) error {
 		return err
 	}
 	c.announce(stoppedSubject(batch.ID), nil)
-	return c.Withdraw(ctx, batch)
+	return c.Dequeue(ctx, batch)
 }
 
 // Uncancel lets a cancelled batch run again.
 func (c *Client) Uncancel(ctx context.Context, batch *Batch) error {
 	// A task left from before would count as queued, though a worker may be about to drop it.
-	if err := c.Withdraw(ctx, batch); err != nil {
+	if err := c.Dequeue(ctx, batch); err != nil {
 		return err
 	}
 	return c.update(ctx, batch, func(b *Batch) { b.Cancelled = false })

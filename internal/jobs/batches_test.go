@@ -14,9 +14,9 @@ import (
 func halfDone(t *testing.T, c *Client, name string) *Batch {
 	t.Helper()
 	batch := create(t, c, name, 2)
-	must(t, c.PublishResult(t.Context(), batch.Task(0), solved("x\n")))
+	must(t, c.PublishResult(t.Context(), batch.TaskRef(0), solved("x\n")))
 	must(t, c.Enqueue(t.Context(), batch, grading.NativeLane, 1))
-	must(t, c.SetAttempts(t.Context(), batch.Task(1), Attempts{Failed: 1}))
+	must(t, c.SetAttempts(t.Context(), batch.TaskRef(1), Attempts{Failed: 1}))
 	return batch
 }
 
@@ -26,11 +26,11 @@ type holdings struct {
 
 func holdingsOf(t *testing.T, c *Client, batch *Batch) holdings {
 	t.Helper()
-	done, err := c.Done(t.Context(), batch)
+	done, err := c.TasksDone(t.Context(), batch)
 	must(t, err)
-	queued, err := c.Queued(t.Context(), batch)
+	queued, err := c.TasksQueued(t.Context(), batch)
 	must(t, err)
-	attempts, err := c.Attempts(t.Context(), batch.Task(1))
+	attempts, err := c.Attempts(t.Context(), batch.TaskRef(1))
 	must(t, err)
 	_, err = grading.ReadBlob(t.Context(), c.publicBlobs(batch.ID), batch.Manifest)
 	return holdings{done[0], queued[1], attempts.Failed == 1, err == nil}
@@ -121,7 +121,7 @@ func TestUnreadableMessagesSayWhy(t *testing.T) {
 			for _, subject := range []string{batchesPrefix + "bad", resultsPrefix + "id.0", tasksPrefix + "small.native.id.0"} {
 				store(t, c, subject, nil, []byte(data))
 			}
-			_, err := c.Result(t.Context(), Task{BatchID: "id"})
+			_, err := c.Result(t.Context(), TaskRef{BatchID: "id"})
 			wantError(t, err, want)
 			wantError(t, pull(t, queue).Fault, want)
 			var skipped error

@@ -38,8 +38,8 @@ type Blobs struct {
 	// public blobs are manifests and long results. Their subjects differ so that
 	// a reader can be allowed them without the batch's data and submissions.
 	public bool
-	// mending makes a write check the chunks that it finds in place.
-	mending bool
+	// repairing makes a write check the chunks that it finds in place.
+	repairing bool
 }
 
 // Blobs returns the blobs of the batch with this id.
@@ -49,63 +49,63 @@ func (c *Client) publicBlobs(batchID string) Blobs {
 	return Blobs{client: c, batchID: batchID, public: true}
 }
 
-func (b Blobs) prefix(blob grading.Blob) string {
+func (b Blobs) prefix(ref grading.Blob) string {
 	if b.public {
-		return blobsPrefix + b.batchID + ".public." + blob.Hash + "."
+		return blobsPrefix + b.batchID + ".public." + ref.Hash + "."
 	}
-	if blob.Shared {
-		return blobsPrefix + sharedScope + "." + blob.Hash + "."
+	if ref.Shared {
+		return blobsPrefix + sharedScope + "." + ref.Hash + "."
 	}
-	return blobsPrefix + b.batchID + "." + blob.Hash + "."
+	return blobsPrefix + b.batchID + "." + ref.Hash + "."
 }
 
-func (b Blobs) subject(blob grading.Blob, chunkSize, index int64) string {
-	return b.prefix(blob) + strconv.FormatInt(chunkSize, 10) + "." + strconv.FormatInt(index, 10)
+func (b Blobs) subject(ref grading.Blob, chunkSize, index int64) string {
+	return b.prefix(ref) + strconv.FormatInt(chunkSize, 10) + "." + strconv.FormatInt(index, 10)
 }
 
 func (b Blobs) chunkSize() int64 { return int64(min(maxChunkSize, b.client.maxMessage())) }
 
-func chunksOf(blob grading.Blob, chunkSize int64) int64 {
-	return (blob.Size + chunkSize - 1) / chunkSize
+func chunksOf(ref grading.Blob, chunkSize int64) int64 {
+	return (ref.Size + chunkSize - 1) / chunkSize
 }
 
 var chunkBuffers = sync.Pool{New: func() any { return new([maxChunkSize]byte) }}
 
-// Mending returns blobs whose Put reads back what is stored already, and replaces what is damaged.
-func (b Blobs) Mending() Blobs {
-	b.mending = true
+// Repairing returns blobs whose Put reads back what is stored already, and replaces what is damaged.
+func (b Blobs) Repairing() Blobs {
+	b.repairing = true
 	return b
 }
 
 // Put stores a blob, whose content source gives, unless it is there.
-func (b Blobs) Put(ctx context.Context, blob grading.Blob, source grading.Blobs) error {
-	if blob.Shared && !b.mending {
-		if size, err := b.storedChunkSize(ctx, blob); size > 0 || err != nil {
+func (b Blobs) Put(ctx context.Context, ref grading.Blob, source grading.Blobs) error {
+	if ref.Shared && !b.repairing {
+		if size, err := b.storedChunkSize(ctx, ref); size > 0 || err != nil {
 			return err
 		}
 	}
-	r, err := source.Open(ctx, blob)
+	r, err := source.Open(ctx, ref)
 	if err != nil {
 		return err
 	}
-	return b.write(ctx, blob, r)
+	return b.write(ctx, ref, r)
 }
 
 func (b Blobs) putBytes(ctx context.Context, data []byte) (grading.Blob, error) {
-	blob := grading.BlobOf(data)
-	return blob, b.write(ctx, blob, bytes.NewReader(data))
+	ref := grading.BlobOf(data)
+	return ref, b.write(ctx, ref, bytes.NewReader(data))
 }
 
-func (b Blobs) write(ctx context.Context, blob grading.Blob, r io.Reader) error {
+func (b Blobs) write(ctx context.Context, ref grading.Blob, r io.Reader) error {
 	buf, _ := chunkBuffers.Get().(*[maxChunkSize]byte)
 	defer chunkBuffers.Put(buf)
 	size := b.chunkSize()
-	for index := range chunksOf(blob, size) {
-		chunk := buf[:min(size, blob.Size-index*size)]
+	for index := range chunksOf(ref, size) {
+		chunk := buf[:min(size, ref.Size-index*size)]
 		if _, err := io.ReadFull(r, chunk); err != nil {
-			return fmt.Errorf("read blob %.12s: %w", blob.Hash, err)
+			return fmt.Errorf("read blob %.12s: %w", ref.Hash, err)
 		}
-		if err := b.writeChunk(ctx, b.subject(blob, size, index), chunk); err != nil {
+		if err := b.writeChunk(ctx, b.subject(ref, size, index), chunk); err != nil {
 			return err
 		}
 	}
@@ -114,7 +114,7 @@ func (b Blobs) write(ctx context.Context, blob grading.Blob, r io.Reader) error 
 
 func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) error {
 	stream, header := b.client.blobs, nats.Header{versionHeader: {strconv.Itoa(Version)}}
-	if !b.mending {
+	if !b.repairing {
 		return stream.putOnce(ctx, subject, header, chunk)
 	}
 	if err := stream.put(ctx, subject, header, chunk, 0); !errors.Is(err, errConflict) {
@@ -126,7 +126,7 @@ func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) err
 		if errors.Is(err, ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
 			return nil
 		}
-		// Only up to this message: another may be mending the chunk too.
+		// Only up to this message: another may be repairing the chunk too.
 		err = stream.purge(ctx, subject, jetstream.WithPurgeSequence(found.Sequence+1))
 	} else if errors.Is(err, errUnreadable) {
 		err = stream.purge(ctx, subject)
@@ -145,14 +145,14 @@ func checkChunkVersion(msg *jetstream.RawStreamMsg) error {
 
 // storedChunkSize asks the leader at which chunk size the blob is whole, and returns 0 for none.
 // Sizes differ when the server's payload limit has changed.
-func (b Blobs) storedChunkSize(ctx context.Context, blob grading.Blob) (int64, error) {
-	subjects, err := b.client.blobs.subjects(ctx, b.prefix(blob)+">")
+func (b Blobs) storedChunkSize(ctx context.Context, ref grading.Blob) (int64, error) {
+	subjects, err := b.client.blobs.subjects(ctx, b.prefix(ref)+">")
 	chunks := map[int64]int64{}
 	for subject := range subjects {
-		text, _, _ := strings.Cut(strings.TrimPrefix(subject, b.prefix(blob)), ".")
+		text, _, _ := strings.Cut(strings.TrimPrefix(subject, b.prefix(ref)), ".")
 		size, _ := strconv.ParseInt(text, 10, 64)
 		chunks[size]++
-		if size > 0 && chunks[size] == chunksOf(blob, size) {
+		if size > 0 && chunks[size] == chunksOf(ref, size) {
 			return size, nil
 		}
 	}
@@ -160,22 +160,22 @@ func (b Blobs) storedChunkSize(ctx context.Context, blob grading.Blob) (int64, e
 }
 
 // Open reads a blob, checking it against its hash before it gives the last chunk.
-func (b Blobs) Open(ctx context.Context, blob grading.Blob) (io.Reader, error) {
-	if blob.Size == 0 || blob.Text != "" {
-		return strings.NewReader(blob.Text), nil
+func (b Blobs) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
+	if ref.Size == 0 || ref.Text != "" {
+		return strings.NewReader(ref.Text), nil
 	}
-	if near := b.client.nearbyOf(b.batchID); near != nil {
+	if local := b.client.localCopiesOf(b.batchID); local != nil {
 		// The source lacks what others stored, such as a result's overflow.
-		if r, err := near.source.Open(ctx, blob); err == nil {
+		if r, err := local.source.Open(ctx, ref); err == nil {
 			return r, nil
 		}
 	}
-	r := &blobReader{blobs: b, blob: blob, chunkSize: b.chunkSize(), hash: sha256.New()}
+	r := &blobReader{blobs: b, blob: ref, chunkSize: b.chunkSize(), hash: sha256.New()}
 	first, err := r.fetch(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	return grading.Join(int(chunksOf(blob, r.chunkSize)), func(index int) (io.Reader, error) {
+	return grading.Join(int(chunksOf(ref, r.chunkSize)), func(index int) (io.Reader, error) {
 		if index == 0 {
 			return first, nil
 		}

@@ -19,9 +19,9 @@ func noise(size int64) (content, grading.Blob) {
 	return data, grading.BlobOf(data)
 }
 
-func wantBlob(t *testing.T, blobs Blobs, blob grading.Blob, want []byte) {
+func wantBlob(t *testing.T, blobs Blobs, ref grading.Blob, want []byte) {
 	t.Helper()
-	got, err := grading.ReadBlob(t.Context(), blobs, blob)
+	got, err := grading.ReadBlob(t.Context(), blobs, ref)
 	must(t, err)
 	if !bytes.Equal(got, want) {
 		t.Fatalf("a blob of %d bytes came back changed", len(want))
@@ -34,9 +34,9 @@ func TestBlobsAroundChunkBoundaries(t *testing.T) {
 		blobs := c.Blobs("id")
 		chunk := blobs.chunkSize()
 		for _, size := range []int64{0, 1, chunk - 1, chunk, chunk + 1, 3 * chunk} {
-			data, blob := noise(size)
-			must(t, blobs.Put(t.Context(), blob, data))
-			wantBlob(t, blobs, blob, data)
+			data, ref := noise(size)
+			must(t, blobs.Put(t.Context(), ref, data))
+			wantBlob(t, blobs, ref, data)
 		}
 	}
 }
@@ -48,12 +48,12 @@ func TestBlobOutlivesAChangeOfPayloadLimit(t *testing.T) {
 	c := connect(t, first)
 	_, err := c.Prepare(t.Context(), nil)
 	must(t, err)
-	data, blob := noise(20_000)
-	must(t, c.Blobs("id").Put(t.Context(), blob, data))
+	data, ref := noise(20_000)
+	must(t, c.Blobs("id").Put(t.Context(), ref, data))
 	first.Shutdown()
 	first.WaitForShutdown()
 
-	wantBlob(t, connect(t, testkit.Server(t, inDir)).Blobs("id"), blob, data)
+	wantBlob(t, connect(t, testkit.Server(t, inDir)).Blobs("id"), ref, data)
 }
 
 func TestDamagedChunk(t *testing.T) {
@@ -72,14 +72,14 @@ func TestDamagedChunk(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			blobs := c.Blobs(name)
 			size := blobs.chunkSize()
-			data, blob := noise(3 * size)
-			must(t, blobs.Put(t.Context(), blob, data))
-			middle := blobs.subject(blob, size, 1)
+			data, ref := noise(3 * size)
+			must(t, blobs.Put(t.Context(), ref, data))
+			middle := blobs.subject(ref, size, 1)
 			must(t, c.blobs.purge(t.Context(), middle))
 			if test.change != nil {
 				store(t, c, middle, nats.Header{versionHeader: {test.version}}, test.change(data[size:2*size]))
 			}
-			_, err := grading.ReadBlob(t.Context(), blobs, blob)
+			_, err := grading.ReadBlob(t.Context(), blobs, ref)
 			wantError(t, err, test.want)
 		})
 	}
@@ -87,15 +87,15 @@ func TestDamagedChunk(t *testing.T) {
 
 func TestConcurrentPutsStoreEachChunkOnce(t *testing.T) {
 	c, _ := prepared(t, maxPayload(4096))
-	data, blob := noise(10 * c.Blobs("").chunkSize())
-	blob.Shared = true
+	data, ref := noise(10 * c.Blobs("").chunkSize())
+	ref.Shared = true
 	var puts errgroup.Group
 	for _, id := range "abcdefgh" {
-		puts.Go(func() error { return c.Blobs(string(id)).Put(t.Context(), blob, data) })
+		puts.Go(func() error { return c.Blobs(string(id)).Put(t.Context(), ref, data) })
 	}
 	must(t, puts.Wait())
 	state, err := c.blobs.status(t.Context())
 	must(t, err)
 	same(t, "chunks", state.Msgs, 10)
-	wantBlob(t, c.Blobs("another"), blob, data)
+	wantBlob(t, c.Blobs("another"), ref, data)
 }

@@ -24,8 +24,8 @@ type Options struct {
 	Replicas int
 	// AckWait applies to lanes that the client creates. 0 means 30 s.
 	AckWait time.Duration
-	// Patience is how long one call outlasts an absent broker. 0 means for ever.
-	Patience time.Duration
+	// RetryFor is how long one call outlasts an absent broker. 0 means for ever.
+	RetryFor time.Duration
 	// Fault, if set, says why the broker's storage has failed, where that is known.
 	Fault func() error
 	Log   zerolog.Logger
@@ -43,8 +43,8 @@ type Client struct {
 	manifests   grading.Memo[string, *grading.Manifest]
 	wakes       wakeThrottle
 	lastWarning atomic.Pointer[time.Time]
-	// nearby maps batch ids to *nearby.
-	nearby sync.Map
+	// local maps batch ids to *localCopies.
+	local sync.Map
 
 	// link ends whenever the connection drops, and with it the requests that it carried.
 	link  atomic.Pointer[link]

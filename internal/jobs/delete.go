@@ -37,7 +37,7 @@ func (c *Client) DeleteBatch(ctx context.Context, batch *Batch) error {
 	if markErr != nil && !errors.Is(markErr, ErrNoRoom) {
 		return markErr
 	}
-	if err := c.bury(ctx, batch.ID); err != nil {
+	if err := c.purgeAndTombstone(ctx, batch.ID); err != nil {
 		return err
 	}
 	marked, err := c.Batch(ctx, batch.Name)
@@ -51,8 +51,8 @@ func (c *Client) DeleteBatch(ctx context.Context, batch *Batch) error {
 	return c.state.purge(ctx, batchesPrefix+batch.Name, jetstream.WithPurgeSequence(marked.revision+1))
 }
 
-// bury stops the work on an id, frees what it holds and leaves its tombstone.
-func (c *Client) bury(ctx context.Context, id string) error {
+// purgeAndTombstone stops the work on an id, frees what it holds and leaves its tombstone.
+func (c *Client) purgeAndTombstone(ctx context.Context, id string) error {
 	c.announce(stoppedSubject(id), nil)
 	if err := c.purgeID(ctx, id); err != nil {
 		return err
@@ -119,7 +119,7 @@ func (c *Client) freeOrphans(ctx context.Context, damaged uint64) error {
 		return err
 	}
 	for id := range orphans {
-		if err := c.bury(ctx, id); err != nil {
+		if err := c.purgeAndTombstone(ctx, id); err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	rollCallTime    = 300 * time.Millisecond
 )
 
-// Presence is a live worker's account of itself.
-type Presence struct {
+// WorkerInfo is a live worker's account of itself.
+type WorkerInfo struct {
 	Name    string   `json:"name"`
 	Release string   `json:"release"`
 	Lanes   []string `json:"lanes"`
@@ -26,12 +26,12 @@ type Presence struct {
 }
 
 // AnswerRollCalls makes a worker show in Workers.
-func (c *Client) AnswerRollCalls(describe func() Presence) (stop func(), err error) {
+func (c *Client) AnswerRollCalls(describe func() WorkerInfo) (stop func(), err error) {
 	return c.listen(rollCallSubject, func(msg *nats.Msg) { _ = msg.Respond(encode(new(describe()))) })
 }
 
 // Workers lists the live workers by name. It stops listening early once enough, if set, is content.
-func (c *Client) Workers(ctx context.Context, enough func([]Presence) bool) ([]Presence, error) {
+func (c *Client) Workers(ctx context.Context, enough func([]WorkerInfo) bool) ([]WorkerInfo, error) {
 	answers, err := c.conn.SubscribeSync(c.conn.NewInbox())
 	if err != nil {
 		return nil, err
@@ -42,18 +42,18 @@ func (c *Client) Workers(ctx context.Context, enough func([]Presence) bool) ([]P
 	}
 	listening, cancel := context.WithTimeout(ctx, rollCallTime)
 	defer cancel()
-	var workers []Presence
+	var workers []WorkerInfo
 	for enough == nil || !enough(workers) {
 		// The error is the end of the roll call, or the server's word that nobody listens.
 		msg, err := answers.NextMsgWithContext(listening)
 		if err != nil {
 			break
 		}
-		if worker := (Presence{}); json.Unmarshal(msg.Data, &worker) == nil {
+		if worker := (WorkerInfo{}); json.Unmarshal(msg.Data, &worker) == nil {
 			workers = append(workers, worker)
 		}
 	}
-	slices.SortFunc(workers, func(a, b Presence) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(workers, func(a, b WorkerInfo) int { return cmp.Compare(a.Name, b.Name) })
 	return workers, context.Cause(ctx)
 }
 

@@ -105,7 +105,7 @@ func TestFormat1Results(t *testing.T) {
 		Spans:       []grading.Span{{Problem: "poker-shuffle", Dataset: "a.in", FirstCase: 1, Cases: 2, Verdict: grading.OK}},
 		OutputLines: []int{1, 1}, Output: "Case 1: Yes\nCase 2: No\n",
 	}} {
-		got, err := c.Result(t.Context(), Task{BatchID: want.BatchID})
+		got, err := c.Result(t.Context(), TaskRef{BatchID: want.BatchID})
 		must(t, err)
 		same(t, "result", got, want)
 	}
@@ -115,15 +115,15 @@ func TestFormat1Task(t *testing.T) {
 	c, queue := loadFormat1(t)
 	delivery := pull(t, queue)
 	must(t, delivery.Fault)
-	same(t, "task", delivery.Task, Task{Version: 1, Batch: "graded", BatchID: "gradeid", Index: 1})
-	attempts, err := c.Attempts(t.Context(), delivery.Task)
+	same(t, "task", delivery.TaskRef, TaskRef{Version: 1, Batch: "graded", BatchID: "gradeid", Index: 1})
+	attempts, err := c.Attempts(t.Context(), delivery.TaskRef)
 	must(t, err)
 	same(t, "attempts", attempts, Attempts{Version: 1, Vanished: 2, Failed: 1, Cause: "disk full"})
 }
 
 func TestFormat1TombstoneSweepsLateWrites(t *testing.T) {
 	c, _ := loadFormat1(t)
-	late := Task{Batch: "gone", BatchID: "goneid"}
+	late := TaskRef{Batch: "gone", BatchID: "goneid"}
 	must(t, c.PublishResult(t.Context(), late, solved("x\n")))
 	must(t, c.Sweep(t.Context()))
 	_, err := c.Result(t.Context(), late)
@@ -132,6 +132,6 @@ func TestFormat1TombstoneSweepsLateWrites(t *testing.T) {
 	must(t, c.sweep(t.Context(), time.Now().Add(time.Hour)))
 	_, err = c.Result(t.Context(), late)
 	wantError(t, err, ErrGone)
-	_, err = c.Result(t.Context(), Task{BatchID: "gradeid"})
+	_, err = c.Result(t.Context(), TaskRef{BatchID: "gradeid"})
 	must(t, err)
 }

@@ -20,7 +20,7 @@ func connect(t *testing.T, s *server.Server) *Client {
 	conn, err := nats.Connect(s.ClientURL())
 	must(t, err)
 	t.Cleanup(conn.Close)
-	c, err := New(conn, Options{Patience: testkit.Patience})
+	c, err := New(conn, Options{RetryFor: testkit.Patience})
 	must(t, err)
 	t.Cleanup(c.Close)
 	return c
@@ -59,7 +59,7 @@ func create(t *testing.T, c *Client, name string, tasks int) *Batch {
 }
 
 func solved(output string) *grading.Result {
-	return &grading.Result{Spans: manifestOf(1).Uniform(0, grading.OK, ""), OutputLines: []int{1}, Output: output}
+	return &grading.Result{Spans: manifestOf(1).SpansWithVerdict(0, grading.OK, ""), OutputLines: []int{1}, Output: output}
 }
 
 // store writes a message as any NATS client could.

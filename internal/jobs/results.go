@@ -16,7 +16,7 @@ import (
 var resultBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // PublishResult stores a task's result unless it has one. Only after it returns nil may the task be finished.
-func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.Result) (err error) {
+func (c *Client) PublishResult(ctx context.Context, task TaskRef, result *grading.Result) (err error) {
 	result.Version, result.Batch, result.BatchID, result.Task = Version, task.Batch, task.BatchID, task.Index
 	buf, _ := resultBuffers.Get().(*[]byte)
 	defer resultBuffers.Put(buf)
@@ -26,14 +26,14 @@ func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.R
 	}
 	data := *buf
 	if len(data) > c.maxMessage() {
-		data, err = c.spill(ctx, *result, data)
+		data, err = c.storeOverflow(ctx, *result, data)
 		if err != nil {
 			return err
 		}
 	}
 	switch err := c.results.put(ctx, resultsPrefix+task.key(), nil, data, 0); {
 	case err == nil:
-		c.nearbyOf(task.BatchID).keep(result, *buf)
+		c.localCopiesOf(task.BatchID).keep(result, *buf)
 	case !errors.Is(err, errConflict):
 		return err
 	}
@@ -41,14 +41,14 @@ func (c *Client) PublishResult(ctx context.Context, task Task, result *grading.R
 	return nil
 }
 
-// spill stores a result that is too large as a blob, and returns the message that
+// storeOverflow stores a result that is too large as a blob, and returns the message that
 // points to it. That keeps the bare verdicts if they fit, for readers that want no more.
-func (c *Client) spill(ctx context.Context, result grading.Result, whole []byte) ([]byte, error) {
-	blob, err := c.publicBlobs(result.BatchID).putBytes(ctx, whole)
+func (c *Client) storeOverflow(ctx context.Context, result grading.Result, whole []byte) ([]byte, error) {
+	ref, err := c.publicBlobs(result.BatchID).putBytes(ctx, whole)
 	if err != nil {
 		return nil, err
 	}
-	result.Overflow, result.Output, result.OutputLines = &blob, "", nil
+	result.Overflow, result.Output, result.OutputLines = &ref, "", nil
 	result.Spans = slices.Clone(result.Spans)
 	for i := range result.Spans {
 		span := &result.Spans[i]
@@ -64,20 +64,20 @@ func (c *Client) spill(ctx context.Context, result grading.Result, whole []byte)
 	return result.AppendJSON(nil)
 }
 
-// Done reports, for each task of a batch, whether it has a result.
-func (c *Client) Done(ctx context.Context, batch *Batch) ([]bool, error) {
+// TasksDone reports, for each task of a batch, whether it has a result.
+func (c *Client) TasksDone(ctx context.Context, batch *Batch) ([]bool, error) {
 	return c.results.present(ctx, resultsPrefix+batch.ID+".*", batch.Tasks)
 }
 
 // HasResult reports whether one task has a result.
-func (c *Client) HasResult(ctx context.Context, task Task) (bool, error) {
+func (c *Client) HasResult(ctx context.Context, task TaskRef) (bool, error) {
 	subjects, err := c.results.subjects(ctx, resultsPrefix+task.key())
 	return len(subjects) > 0, err
 }
 
 // Result reads the result of a task that is known to have one.
-func (c *Client) Result(ctx context.Context, task Task) (*grading.Result, error) {
-	if result := c.nearbyOf(task.BatchID).take(task.Index); result != nil {
+func (c *Client) Result(ctx context.Context, task TaskRef) (*grading.Result, error) {
+	if result := c.localCopiesOf(task.BatchID).take(task.Index); result != nil {
 		return result, nil
 	}
 	msg, err := c.results.stored(ctx, resultsPrefix+task.key())
@@ -95,7 +95,7 @@ func (c *Client) openResult(ctx context.Context, msg *jetstream.RawStreamMsg) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := result.Check(); err != nil {
+	if err := result.Validate(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return result, nil
@@ -136,7 +136,7 @@ func decodeResult(subject string, data []byte) (*grading.Result, error) {
 	if err := checkVersion(result.Version); err != nil {
 		return nil, err
 	}
-	if subject != resultsPrefix+(Task{BatchID: result.BatchID, Index: result.Task}).key() || !validName.MatchString(result.Batch) {
+	if subject != resultsPrefix+(TaskRef{BatchID: result.BatchID, Index: result.Task}).key() || !validName.MatchString(result.Batch) {
 		return nil, fmt.Errorf("%w: it does not match its subject", ErrDamaged)
 	}
 	return result, nil

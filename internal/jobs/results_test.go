@@ -10,7 +10,7 @@ import (
 
 func TestFirstResultStands(t *testing.T) {
 	c, _ := prepared(t)
-	task := create(t, c, "hw", 1).Task(0)
+	task := create(t, c, "hw", 1).TaskRef(0)
 	must(t, c.PublishResult(t.Context(), task, solved("first\n")))
 	must(t, c.PublishResult(t.Context(), task, solved("second\n")))
 	result, err := c.Result(t.Context(), task)
@@ -29,19 +29,19 @@ func TestOverflow(t *testing.T) {
 		manySpans.Spans = append(manySpans.Spans, grading.Span{Problem: "p", FirstCase: i + 1, Cases: 1, Verdict: grading.WA, Message: "why"})
 	}
 	for task, want := range []*grading.Result{solved(strings.Repeat("é", 9000) + "\n"), manySpans} {
-		must(t, c.PublishResult(t.Context(), batch.Task(task), want))
-		got, err := c.Result(t.Context(), batch.Task(task))
+		must(t, c.PublishResult(t.Context(), batch.TaskRef(task), want))
+		got, err := c.Result(t.Context(), batch.TaskRef(task))
 		must(t, err)
 		same(t, "result", got, want)
 	}
-	msg, err := c.results.last(t.Context(), resultsPrefix+batch.Task(0).key())
+	msg, err := c.results.last(t.Context(), resultsPrefix+batch.TaskRef(0).key())
 	must(t, err)
 	pointer, err := grading.DecodeResult(msg.Data)
 	must(t, err)
 	same(t, "verdicts beside the pointer", pointer.Spans, solved("").Spans)
 
 	must(t, c.blobs.purge(t.Context(), blobsPrefix+">"))
-	_, err = c.Result(t.Context(), batch.Task(0))
+	_, err = c.Result(t.Context(), batch.TaskRef(0))
 	wantError(t, err, ErrDamaged)
 }
 
@@ -51,7 +51,7 @@ func withGaps(t *testing.T) *Client {
 	c, _ := prepared(t)
 	kept, deleted := create(t, c, "kept", 8), create(t, c, "deleted", 8)
 	for task, batch := range []*Batch{deleted, deleted, kept, kept, deleted, deleted, kept, deleted} {
-		must(t, c.PublishResult(t.Context(), batch.Task(task), solved("x\n")))
+		must(t, c.PublishResult(t.Context(), batch.TaskRef(task), solved("x\n")))
 	}
 	must(t, c.DeleteBatch(t.Context(), deleted))
 	return c
@@ -77,7 +77,7 @@ func TestScanPassesGapsAndReportsDamage(t *testing.T) {
 	same(t, "faults", faults, nil)
 
 	store(t, c, resultsPrefix+"id.0", nil, []byte("{"))
-	must(t, c.PublishResult(t.Context(), create(t, c, "late", 1).Task(0), solved("x\n")))
+	must(t, c.PublishResult(t.Context(), create(t, c, "late", 1).TaskRef(0), solved("x\n")))
 	results, faults = scan(t, c, 5, 10)
 	same(t, "results", results, []uint64{7, 10})
 	same(t, "faults", faults, []uint64{9})

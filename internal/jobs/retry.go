@@ -51,8 +51,8 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 			return fmt.Errorf("%s: %w", what, final)
 		}
 		waited := time.Since(start)
-		if c.opts.Patience > 0 && waited > c.opts.Patience {
-			return fmt.Errorf("%s: the broker has not answered for %s (%s): %w", what, c.opts.Patience, c.guessWhy(), err)
+		if c.opts.RetryFor > 0 && waited > c.opts.RetryFor {
+			return fmt.Errorf("%s: the broker has not answered for %s (%s): %w", what, c.opts.RetryFor, c.guessWhy(), err)
 		}
 		if !warned && waited > 2*firstTimeout {
 			warned = true

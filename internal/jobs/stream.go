@@ -97,10 +97,10 @@ func (s *stream) putOnce(ctx context.Context, subject string, header nats.Header
 
 func (s *stream) publish(ctx context.Context, msg *nats.Msg, opts ...jetstream.PublishOpt) error {
 	opts = append(opts, jetstream.WithRetryAttempts(0))
-	var unanswered silence
+	var unanswered writeTimeouts
 	return s.client.retry(ctx, "write to "+s.config.Name, func(attempt context.Context) error {
 		_, err := s.client.js.PublishMsg(attempt, msg, opts...)
-		if errors.Is(err, context.DeadlineExceeded) && unanswered.confirmed(ctx, s) {
+		if errors.Is(err, context.DeadlineExceeded) && unanswered.showWriteFailure(ctx, s) {
 			return errNotStoring
 		}
 		return err

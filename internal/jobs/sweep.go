@@ -24,9 +24,9 @@ var ErrNotFreed = errors.New("data that may be unused was kept")
 func sharedHashes(manifest *grading.Manifest) map[string]bool {
 	hashes := map[string]bool{}
 	note := func(blobs []grading.Blob) {
-		for _, blob := range blobs {
-			if blob.Shared {
-				hashes[blob.Hash] = true
+		for _, ref := range blobs {
+			if ref.Shared {
+				hashes[ref.Hash] = true
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (c *Client) sweepShared(ctx context.Context) error {
 	}
 	s := sharedSweep{client: c, unused: stored, read: map[string]bool{}}
 	// Most of the reading is done here, where it holds up no submitter.
-	err = s.spareUsed(ctx)
+	err = s.excludeUsed(ctx)
 	for err == nil && len(s.unused) > 0 {
 		err = s.round(ctx)
 	}
@@ -75,7 +75,7 @@ func (c *Client) sweepShared(ctx context.Context) error {
 	return err
 }
 
-func (s *sharedSweep) spareUsed(ctx context.Context) error {
+func (s *sharedSweep) excludeUsed(ctx context.Context) error {
 	return s.client.state.each(ctx, batchesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
 		batch, err := decodeBatch(msg)
 		if err != nil || batch.Deleting || s.read[batch.ID] {
@@ -105,7 +105,7 @@ func (s *sharedSweep) round(ctx context.Context) error {
 	}
 	leased, cancel := context.WithDeadlineCause(ctx, held.since.Add(purgeTime), errLeaseSpent)
 	defer cancel()
-	if err := s.spareUsed(leased); err != nil {
+	if err := s.excludeUsed(leased); err != nil {
 		return errors.Join(err, s.client.dropLease(ctx, held.revision))
 	}
 	for hash := range s.unused {

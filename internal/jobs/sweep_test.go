@@ -13,20 +13,20 @@ import (
 )
 
 func sharing(data string) (*grading.Manifest, grading.Blob) {
-	manifest, blob := manifestOf(1), grading.BlobOf([]byte(data))
-	blob.Shared = true
-	manifest.Problems[0].Datasets[0].Slices[0].Input = blob
-	return manifest, blob
+	manifest, ref := manifestOf(1), grading.BlobOf([]byte(data))
+	ref.Shared = true
+	manifest.Problems[0].Datasets[0].Slices[0].Input = ref
+	return manifest, ref
 }
 
 // submitShared stores a batch and its shared blob as a submitter does.
 func submitShared(ctx context.Context, c *Client, name, data string) (*Batch, error) {
-	manifest, blob := sharing(data)
+	manifest, ref := sharing(data)
 	batch, _, err := c.CreateBatch(ctx, name, manifest)
 	if err != nil {
 		return nil, err
 	}
-	return batch, c.Blobs(batch.ID).Put(ctx, blob, content(data))
+	return batch, c.Blobs(batch.ID).Put(ctx, ref, content(data))
 }
 
 func wantShared(t *testing.T, c *Client, data ...string) {
@@ -75,8 +75,8 @@ func TestSweepStopsAtAManifestItCannotRead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, _ := prepared(t)
-			_, blob := sharing("data")
-			must(t, c.Blobs("").Put(t.Context(), blob, content("data")))
+			_, ref := sharing("data")
+			must(t, c.Blobs("").Put(t.Context(), ref, content("data")))
 			batch := describeBatch("b", manifestOf(1), grading.BlobOf([]byte(test.manifest)))
 			store(t, c, batchesPrefix+"b", nil, encode(batch))
 			if !test.stored {
@@ -112,7 +112,7 @@ func TestFormat1LeaseOfACrashedSweeperRunsOut(t *testing.T) {
 func TestSweepNeverTakesABlobFromASubmitter(t *testing.T) {
 	server := testkit.Server(t)
 	submitter, sweepers := connect(t, server), []*Client{connect(t, server), connect(t, server)}
-	_, blob := sharing("data")
+	_, ref := sharing("data")
 	for round := range 150 {
 		// Each round starts with the blob stored and unused, as the last one left it.
 		var race errgroup.Group
@@ -126,7 +126,7 @@ func TestSweepNeverTakesABlobFromASubmitter(t *testing.T) {
 			race.Go(func() error { return sweeper.sweepShared(t.Context()) })
 		}
 		must(t, race.Wait())
-		wantBlob(t, submitter.Blobs(batch.ID), blob, []byte("data"))
+		wantBlob(t, submitter.Blobs(batch.ID), ref, []byte("data"))
 		must(t, submitter.DeleteBatch(t.Context(), batch))
 	}
 }

@@ -11,21 +11,21 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// Task is a queue message. What there is to do stands in the batch's manifest.
-type Task struct {
+// TaskRef is a queue message. What there is to do stands in the batch's manifest.
+type TaskRef struct {
 	Version int    `json:"version"`
 	Batch   string `json:"batch"`
 	BatchID string `json:"batch_id"`
 	Index   int    `json:"task"`
 }
 
-// Task returns one of the batch's tasks.
-func (b *Batch) Task(index int) Task {
-	return Task{Version: Version, Batch: b.Name, BatchID: b.ID, Index: index}
+// TaskRef returns one of the batch's tasks.
+func (b *Batch) TaskRef(index int) TaskRef {
+	return TaskRef{Version: Version, Batch: b.Name, BatchID: b.ID, Index: index}
 }
 
 // key ends the task's subject in every stream.
-func (t Task) key() string { return t.BatchID + "." + strconv.Itoa(t.Index) }
+func (t TaskRef) key() string { return t.BatchID + "." + strconv.Itoa(t.Index) }
 
 func tasksFilter(class Class, id string) string {
 	return tasksPrefix + string(class) + ".*." + id + ".*"
@@ -34,7 +34,7 @@ func tasksFilter(class Class, id string) string {
 // Enqueue queues a task unless it is queued. While the queue is full, it waits.
 func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, index int) error {
 	const warnAfterTries = 30
-	task, lane := batch.Task(index), Lane{batch.Class, laneName}
+	task, lane := batch.TaskRef(index), Lane{batch.Class, laneName}
 	for tries := 1; ; tries++ {
 		err := c.tasks[lane.Class].putOnce(ctx, tasksPrefix+lane.String()+"."+task.key(), nil, encode(&task))
 		if err == nil {
@@ -52,13 +52,13 @@ func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, ind
 	}
 }
 
-// Withdraw takes a batch's tasks out of the queue.
-func (c *Client) Withdraw(ctx context.Context, batch *Batch) error {
+// Dequeue takes a batch's tasks out of the queue.
+func (c *Client) Dequeue(ctx context.Context, batch *Batch) error {
 	return c.tasks[batch.Class].purge(ctx, tasksFilter(batch.Class, batch.ID))
 }
 
-// Queued reports, for each task of a batch, whether it is waiting or running.
-func (c *Client) Queued(ctx context.Context, batch *Batch) ([]bool, error) {
+// TasksQueued reports, for each task of a batch, whether it is waiting or running.
+func (c *Client) TasksQueued(ctx context.Context, batch *Batch) ([]bool, error) {
 	return c.tasks[batch.Class].present(ctx, tasksFilter(batch.Class, batch.ID), batch.Tasks)
 }
 
@@ -85,7 +85,7 @@ type Queue struct {
 
 // Delivery is a task in a worker's hands. Its answers need not arrive: a lost one only brings the task again.
 type Delivery struct {
-	Task
+	TaskRef
 	// Fault is set, and Task is not, when the message cannot be read.
 	Fault error
 	// Attempt counts deliveries from 1, graceful hand-backs included.
@@ -111,27 +111,27 @@ func (q *Queue) Pull() (*Delivery, error) {
 		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
 	}
 	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg}
-	task, err := decode(msg.Data, func(t *Task) int { return t.Version })
+	task, err := decode(msg.Data, func(t *TaskRef) int { return t.Version })
 	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject, "."+task.key())) {
 		err = fmt.Errorf("%w: it does not match its subject", ErrDamaged)
 	}
 	if err != nil {
 		delivery.Fault = fmt.Errorf("task message %s: %w", msg.Subject, err)
 	} else {
-		delivery.Task = *task
+		delivery.TaskRef = *task
 	}
 	return delivery, nil
 }
 
-// Salvage returns the delivery of a damaged message as its subject describes it, or nil if that names no batch.
-func (d *Delivery) Salvage(ctx context.Context) (*Delivery, error) {
+// FromSubject returns the delivery of a damaged message as its subject describes it, or nil if that names no batch.
+func (d *Delivery) FromSubject(ctx context.Context) (*Delivery, error) {
 	id, number, _ := strings.Cut(strings.TrimPrefix(d.msg.Subject, tasksPrefix+d.Queue.String()+"."), ".")
 	batches, err := d.Queue.client.Batches(ctx, func(error) {})
 	for _, batch := range batches {
 		if index, badIndex := strconv.Atoi(number); batch.ID == id && badIndex == nil {
-			salvaged := *d
-			salvaged.Task, salvaged.Fault = batch.Task(index), nil
-			return &salvaged, nil
+			recovered := *d
+			recovered.TaskRef, recovered.Fault = batch.TaskRef(index), nil
+			return &recovered, nil
 		}
 	}
 	return nil, err
@@ -141,10 +141,10 @@ func (d *Delivery) Salvage(ctx context.Context) (*Delivery, error) {
 func (d *Delivery) KeepAlive() { _ = d.msg.InProgress() }
 
 // Finish removes the task from the queue.
-func (d *Delivery) Finish(ctx context.Context) { d.answer(ctx, "+ACK") }
+func (d *Delivery) Finish(ctx context.Context) { d.reply(ctx, "+ACK") }
 
-// answer waits briefly for the broker, even after ctx has ended, since the process may exit next.
-func (d *Delivery) answer(ctx context.Context, word string) {
+// reply waits briefly for the broker, even after ctx has ended, since the process may exit next.
+func (d *Delivery) reply(ctx context.Context, word string) {
 	c := d.Queue.client
 	_ = c.once(context.WithoutCancel(ctx), time.Second, func(ctx context.Context) error {
 		_, err := c.conn.RequestWithContext(ctx, d.msg.Reply, []byte(word))
@@ -154,7 +154,7 @@ func (d *Delivery) answer(ctx context.Context, word string) {
 
 // HandBack returns the task to the queue, for any worker to take at once.
 func (d *Delivery) HandBack(ctx context.Context) {
-	d.answer(ctx, "-NAK")
+	d.reply(ctx, "-NAK")
 	d.Queue.client.announce(wakePrefix+d.Queue.String(), nil)
 }
 

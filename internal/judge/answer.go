@@ -13,9 +13,9 @@ import (
 const layoutMessage = "the right tokens in another layout"
 
 // judgeAnswer holds one piece of an answer file against its slice or test.
-func (t *trial) judgeAnswer(ctx context.Context, task Task, part grading.Part, span *grading.Span) error {
-	problem := t.problem
-	dataset, answer := &problem.Datasets[part.Dataset], task.Manifest.SubmissionOf(part).Answers[part.Dataset]
+func (e *evaluation) judgeAnswer(ctx context.Context, req Request, part grading.Part, span *grading.Span) error {
+	problem := e.problem
+	dataset, answer := &problem.Datasets[part.Dataset], req.Manifest.SubmissionOf(part).Answers[part.Dataset]
 	switch {
 	case answer.Missing:
 		span.Verdict, span.Message = grading.WA, "no answer file "+problem.AnswerStem(part.Dataset)+".out"
@@ -24,14 +24,14 @@ func (t *trial) judgeAnswer(ctx context.Context, task Task, part grading.Part, s
 		span.Verdict, span.Message = grading.OLE, fmt.Sprintf("the answer is longer than the limit of %d bytes", problem.Limits.OutputFor(dataset))
 		return nil
 	case dataset.Test != nil:
-		return t.judgeAnswerToTest(ctx, dataset, answer.Pieces[0], span)
+		return e.judgeAnswerToTest(ctx, dataset, answer.Pieces[0], span)
 	}
 	span.Verdict = grading.AC
-	solved, err := t.solutionOf(ctx, task.Blobs, problem, dataset.Slices[part.Slice])
+	solved, err := e.solutionOf(ctx, req.Blobs, problem, dataset.Slices[part.Slice])
 	if err != nil || solved.answer.Hash == answer.Pieces[part.Slice].Hash {
 		return err
 	}
-	piece, err := task.Blobs.Open(ctx, answer.Pieces[part.Slice])
+	piece, err := req.Blobs.Open(ctx, answer.Pieces[part.Slice])
 	if err != nil {
 		return err
 	}
@@ -41,9 +41,9 @@ func (t *trial) judgeAnswer(ctx context.Context, task Task, part grading.Part, s
 	if err != nil || len(span.Details) == 0 {
 		return err
 	}
-	onlyLayout, err := t.onlyLayoutDiffers(ctx, task, part)
+	onlyLayout, err := e.onlyLayoutDiffers(ctx, req, part)
 	if onlyLayout {
-		blameLayout(span)
+		markPresentationErrors(span)
 	}
 	return err
 }
@@ -57,7 +57,7 @@ func wrongCase(firstCase int, solved *solution, wrong *check.Mismatch) grading.D
 	}
 }
 
-func blameLayout(span *grading.Span) {
+func markPresentationErrors(span *grading.Span) {
 	for i := range span.Details {
 		span.Details[i].Verdict, span.Details[i].Message = grading.PE, layoutMessage
 	}
@@ -69,13 +69,13 @@ type layoutKey struct {
 }
 
 // onlyLayoutDiffers looks at the whole answer, not one piece, so that PE does not depend on the cut.
-func (j *Judge) onlyLayoutDiffers(ctx context.Context, task Task, part grading.Part) (bool, error) {
-	return j.layouts.Get(ctx, layoutKey{task.Batch, part.Submission, part.Dataset}, func() (bool, int64, error) {
-		problem := task.Manifest.ProblemOf(part)
-		pieces := task.Manifest.SubmissionOf(part).Answers[part.Dataset].Pieces
+func (j *Judge) onlyLayoutDiffers(ctx context.Context, req Request, part grading.Part) (bool, error) {
+	return j.layouts.Get(ctx, layoutKey{req.Batch, part.Submission, part.Dataset}, func() (bool, int64, error) {
+		problem := req.Manifest.ProblemOf(part)
+		pieces := req.Manifest.SubmissionOf(part).Answers[part.Dataset].Pieces
 		same, err := check.SameTokens(
-			j.rightAnswer(ctx, task.Blobs, problem, &problem.Datasets[part.Dataset]),
-			grading.JoinBlobs(ctx, task.Blobs, pieces),
+			j.rightAnswer(ctx, req.Blobs, problem, &problem.Datasets[part.Dataset]),
+			grading.JoinBlobs(ctx, req.Blobs, pieces),
 		)
 		return same, 1, err
 	})

@@ -18,29 +18,29 @@ import (
 const maxExamples = 100
 
 // inputFile joins a built-in dataset's slices into the file that programs read.
-func (t *trial) inputFile(ctx context.Context, dataset *grading.Dataset) (path string, release func(), err error) {
-	return t.runner.File(ctx, fmt.Sprint(t.problem.Name, dataset.Slices), func() (io.Reader, error) {
-		builtIn, err := builtIn(t.problem)
+func (e *evaluation) inputFile(ctx context.Context, dataset *grading.Dataset) (path string, release func(), err error) {
+	return e.runner.File(ctx, fmt.Sprint(e.problem.Name, dataset.Slices), func() (io.Reader, error) {
+		builtIn, err := builtIn(e.problem)
 		if err != nil {
 			return nil, err
 		}
 		var current solution
 		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), grading.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
-			err := current.read(ctx, t.blobs, dataset.Slices[i])
+			err := current.read(ctx, e.blobs, dataset.Slices[i])
 			return bytes.NewReader(current.input), err
 		})), nil
 	})
 }
 
 // checkCases holds a program's output against a built-in dataset's answer.
-func (t *trial) checkCases(ctx context.Context, dataset *grading.Dataset, output *os.File, span *grading.Span) error {
+func (e *evaluation) checkCases(ctx context.Context, dataset *grading.Dataset, output *os.File, span *grading.Span) error {
 	clean := func() io.Reader { return text.Clean(fromStart(output)) }
 	// Each slice goes on reading where the last one stopped.
 	lines := bufio.NewReaderSize(clean(), check.BufferSize)
 	examples := exampleKeeper{span: span}
 	span.Verdict = grading.AC
 	for i, slice := range dataset.Slices {
-		solved, err := t.solutionOf(ctx, t.blobs, t.problem, slice)
+		solved, err := e.solutionOf(ctx, e.blobs, e.problem, slice)
 		if err != nil {
 			return err
 		}
@@ -53,9 +53,9 @@ func (t *trial) checkCases(ctx context.Context, dataset *grading.Dataset, output
 	if len(span.Details) == 0 {
 		return nil
 	}
-	onlyLayout, err := check.SameTokens(t.rightAnswer(ctx, t.blobs, t.problem, dataset), clean())
+	onlyLayout, err := check.SameTokens(e.rightAnswer(ctx, e.blobs, e.problem, dataset), clean())
 	if onlyLayout {
-		blameLayout(span)
+		markPresentationErrors(span)
 	}
 	return err
 }
@@ -67,18 +67,18 @@ type exampleKeeper struct {
 	shortest, least int
 }
 
-func (e *exampleKeeper) add(firstCase int, solved *solution, wrong *check.Mismatch) {
-	index, size := len(e.span.Details), len(solved.inputOf(wrong.Index))
-	isShortest := index == 0 || size < e.least
+func (k *exampleKeeper) add(firstCase int, solved *solution, wrong *check.Mismatch) {
+	index, size := len(k.span.Details), len(solved.inputOf(wrong.Index))
+	isShortest := index == 0 || size < k.least
 	detail := grading.Detail{Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message}
 	if index < maxExamples || isShortest {
 		detail = wrongCase(firstCase, solved, wrong)
 	}
-	e.span.Details = append(e.span.Details, detail)
+	k.span.Details = append(k.span.Details, detail)
 	if isShortest {
-		if old := &e.span.Details[e.shortest]; e.shortest >= maxExamples {
+		if old := &k.span.Details[k.shortest]; k.shortest >= maxExamples {
 			old.Input, old.Expected, old.Got = "", nil, nil
 		}
-		e.shortest, e.least = index, size
+		k.shortest, k.least = index, size
 	}
 }

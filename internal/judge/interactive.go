@@ -15,53 +15,53 @@ import (
 	"gradestream/internal/sandbox"
 )
 
-// dialogue is how a program and a validator that talked to each other ended.
-type dialogue struct {
+// interaction is how a program and a validator that talked to each other ended.
+type interaction struct {
 	program        runner.Outcome
-	validator      ruling
+	validator      validatorRun
 	validatorFirst bool
 	// validatorTook is the time in which the validator ran or waited for a CPU, and the program could only wait.
 	validatorTook time.Duration
 }
 
 // interact runs a program against the problem's validator.
-func (t *trial) interact(ctx context.Context, test *openTest, job runner.Job, span *grading.Span) error {
+func (e *evaluation) interact(ctx context.Context, test *openTest, job runner.Job, span *grading.Span) error {
 	own := runner.WallLimit(job.Time)
 	job.Wall, job.IgnoreBrokenPipe = own, true
 	for {
-		d, err := t.converse(ctx, test, job)
+		both, err := e.runBothSides(ctx, test, job)
 		if err != nil {
 			return err
 		}
-		span.Usage = t.usage(job, d.program)
-		// A validator that outlives a program which it kept waiting has seen a dialogue cut short, so its word does not count.
-		keptWaiting := d.program.Exceeded == sandbox.Wall && job.Wall-d.validatorTook <= own*3/4
-		if !keptWaiting || d.validatorFirst && !d.validator.accepts() || d.validator.Exceeded != "" {
-			return t.settle(ctx, test, job, d, span)
+		span.Usage = e.usage(job, both.program)
+		// A validator that outlives a program which it kept waiting has seen an interaction cut short, so its word does not count.
+		keptWaiting := both.program.Exceeded == sandbox.Wall && job.Wall-both.validatorTook <= own*3/4
+		if !keptWaiting || both.validatorFirst && !both.validator.accepts() || both.validator.Exceeded != "" {
+			return e.judgeInteraction(ctx, test, job, both, span)
 		}
 		// The program is not charged for a slow or starved validator: it runs again with more time.
-		if job.Wall > own+t.problem.Validator.Time {
-			span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator kept the program waiting for more than %s", t.problem.Validator.Time)
+		if job.Wall > own+e.problem.Validator.Time {
+			span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator kept the program waiting for more than %s", e.problem.Validator.Time)
 			return nil
 		}
-		job.Wall = own + 4*d.validatorTook
+		job.Wall = own + 4*both.validatorTook
 	}
 }
 
-// settle gives a dialogue its verdict. The validator's failure comes first, then its WA if it ended first, then the program's failure.
-func (t *trial) settle(ctx context.Context, test *openTest, job runner.Job, d *dialogue, span *grading.Span) error {
-	r := &d.validator
-	if !d.program.Succeeded() && (r.accepts() || r.rejects() && !d.validatorFirst) {
-		return t.blameRun(ctx, job, d.program, span)
+// judgeInteraction gives an interaction its verdict. The validator's failure comes first, then its WA if it ended first, then the program's failure.
+func (e *evaluation) judgeInteraction(ctx context.Context, test *openTest, job runner.Job, both *interaction, span *grading.Span) error {
+	r := &both.validator
+	if !both.program.Succeeded() && (r.accepts() || r.rejects() && !both.validatorFirst) {
+		return e.recordFailedRun(ctx, job, both.program, span)
 	}
-	if err := t.apply(ctx, r, span); err != nil || span.Verdict != grading.WA {
+	if err := e.recordValidatorRun(ctx, r, span); err != nil || span.Verdict != grading.WA {
 		return err
 	}
 	span.Details = []grading.Detail{exampleOf(test, span)}
 	return nil
 }
 
-func (t *trial) converse(ctx context.Context, test *openTest, job runner.Job) (*dialogue, error) {
+func (e *evaluation) runBothSides(ctx context.Context, test *openTest, job runner.Job) (*interaction, error) {
 	fromValidator, toProgram, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -74,31 +74,31 @@ func (t *trial) converse(ctx context.Context, test *openTest, job runner.Job) (*
 	defer closeAll(fromProgram, toValidator)
 
 	// Neither side sees the other's end before its pipes are closed here, so the order of ending is the true one.
-	var d dialogue
+	var both interaction
 	var ended atomic.Int32
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		defer hangUp(fromProgram, toProgram)
-		talk := t.validatorJob(fromProgram, toProgram)
+		defer closeAndDrain(fromProgram, toProgram)
+		talk := e.validatorJob(fromProgram, toProgram)
 		talk.Wall, talk.IgnoreBrokenPipe = talk.Wall+job.Wall, true
 		start := time.Now()
-		d.validator, err = t.runValidator(ctx, t.validators[0], test, talk)
-		d.validatorFirst, d.validatorTook = ended.Add(1) == 1, d.validator.CPU+time.Since(start)-d.validator.Wall
+		both.validator, err = e.runValidator(ctx, e.validators[0], test, talk)
+		both.validatorFirst, both.validatorTook = ended.Add(1) == 1, both.validator.CPU+time.Since(start)-both.validator.Wall
 		return err
 	})
 	group.Go(func() (err error) {
-		defer hangUp(fromValidator, toValidator)
+		defer closeAndDrain(fromValidator, toValidator)
 		job.Stdin, job.Stdout = fromValidator, toValidator
-		d.program, err = t.build.Run(ctx, job)
+		both.program, err = e.build.Run(ctx, job)
 		ended.Add(1)
 		return err
 	})
-	return &d, group.Wait()
+	return &both, group.Wait()
 }
 
-// hangUp ends one side's output, and takes what the other still writes. A failed write would
+// closeAndDrain ends one side's output, and takes what the other still writes. A failed write would
 // crash a Python validator, and so turn the program's early end into the problem's fault.
-func hangUp(input, output *os.File) {
+func closeAndDrain(input, output *os.File) {
 	closeAll(output)
 	_, _ = io.Copy(io.Discard, input) // It ends when the other side hangs up.
 }

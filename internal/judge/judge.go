@@ -19,9 +19,9 @@ var ErrUnable = errors.New("this worker cannot judge the task")
 
 // Judge judges tasks, any number at once, and caches what they share.
 type Judge struct {
-	// Alone says that no other worker can take a task. A toolchain that this host
+	// OnlyWorker says that no other worker can take a task. A toolchain that this host
 	// lacks then makes a JE, and not ErrUnable.
-	Alone bool
+	OnlyWorker bool
 
 	runner    *runner.Runner
 	solutions grading.Memo[solutionKey, *solution]
@@ -36,8 +36,8 @@ func New(programs *runner.Runner) *Judge {
 	return j
 }
 
-// Task is one task of a batch, with the batch's blobs.
-type Task struct {
+// Request is one task of a batch, with the batch's blobs.
+type Request struct {
 	// Batch is the batch's id.
 	Batch    string
 	Manifest *grading.Manifest
@@ -46,40 +46,40 @@ type Task struct {
 }
 
 // Judge returns the task's spans and output; the caller says which batch they belong to.
-func (j *Judge) Judge(ctx context.Context, task Task) (*grading.Result, error) {
-	parts := task.Manifest.Tasks[task.Index].Parts
-	if task.Manifest.Kind == grading.Solve {
-		return solveSlice(ctx, task, parts[0])
+func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error) {
+	parts := req.Manifest.Tasks[req.Index].Parts
+	if req.Manifest.Kind == grading.Solve {
+		return solveSlice(ctx, req, parts[0])
 	}
-	if carried := task.Manifest.Tasks[task.Index].Carried; carried != nil {
-		data, err := grading.ReadBlob(ctx, task.Blobs, *carried)
+	if carried := req.Manifest.Tasks[req.Index].Carried; carried != nil {
+		data, err := grading.ReadBlob(ctx, req.Blobs, *carried)
 		if err != nil {
 			return nil, err
 		}
 		return grading.DecodeResult(data)
 	}
 	result := &grading.Result{}
-	var t *trial
+	var e *evaluation
 	for i, part := range parts {
 		// An answer on which the validator hangs must not cost the next submission its verdicts.
 		if i == 0 || part.Submission != parts[i-1].Submission {
-			t = &trial{Judge: j, blobs: task.Blobs, problem: task.Manifest.ProblemOf(part)}
+			e = &evaluation{Judge: j, blobs: req.Blobs, problem: req.Manifest.ProblemOf(part)}
 		}
-		spans := task.Manifest.Outline(part)
+		spans := req.Manifest.EmptySpans(part)
 		var err error
-		switch submission := task.Manifest.SubmissionOf(part); {
+		switch submission := req.Manifest.SubmissionOf(part); {
 		case submission.Ungraded != "":
 			setAll(spans, grading.Ungraded, submission.Ungraded)
 		case submission.Program != nil:
-			if hasMany(task.Manifest, submission.Program) {
+			if hasMany(req.Manifest, submission.Program) {
 				j.runner.ExpectMany(ctx, submission.Program.Language)
 			}
-			err = t.judgeProgram(ctx, submission, task.Manifest.FailFast, spans)
+			err = e.judgeProgram(ctx, submission, req.Manifest.FailFast, spans)
 		default:
-			err = t.judgeAnswer(ctx, task, part, &spans[0])
+			err = e.judgeAnswer(ctx, req, part, &spans[0])
 		}
 		switch {
-		case runner.Unable(err) && j.Alone:
+		case runner.Unable(err) && j.OnlyWorker:
 			setAll(spans, grading.JE, err.Error())
 		case runner.Unable(err):
 			return nil, fmt.Errorf("%w: %w", ErrUnable, err)

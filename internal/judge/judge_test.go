@@ -34,7 +34,7 @@ func newSpool(t *testing.T) *intake.Spool {
 	return spool
 }
 
-func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Task {
+func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Request {
 	t.Helper()
 	spool := newSpool(t)
 	poker, _ := solver.Find("poker-shuffle")
@@ -42,17 +42,17 @@ func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Task 
 	must(t, err)
 	plan := problem.NewPlan(spool, nil, loaded)
 	must(t, plan.Add(&intake.HandIn{Name: "ana", Files: handIn}, 0))
-	return judge.Task{Batch: "id", Manifest: &plan.Manifest, Blobs: spool}
+	return judge.Request{Batch: "id", Manifest: &plan.Manifest, Blobs: spool}
 }
 
-func judgeAll(t *testing.T, task judge.Task) []grading.Record {
+func judgeAll(t *testing.T, task judge.Request) []grading.Record {
 	t.Helper()
 	var records []grading.Record
 	j := judge.New(nil)
 	for task.Index = range task.Manifest.Tasks {
 		result, err := j.Judge(t.Context(), task)
 		must(t, err)
-		must(t, result.Check())
+		must(t, result.Validate())
 		if !task.Manifest.Covers(task.Index, result.Spans) {
 			t.Fatalf("the result of task %d does not cover it", task.Index)
 		}
@@ -69,7 +69,7 @@ func TestSolveSkipsInvalidCasesButCountsThem(t *testing.T) {
 	manifest, err := problem.PlanSolve(poker, files("a.in", "3\n"+deal+"1 3 1 2 2\n2 1 1 4 2\n"), spool)
 	must(t, err)
 	var got []string
-	for _, r := range judgeAll(t, judge.Task{Manifest: manifest, Blobs: spool}) {
+	for _, r := range judgeAll(t, judge.Request{Manifest: manifest, Blobs: spool}) {
 		got = append(got, fmt.Sprintf("%s %s%s", r.Verdict, r.Output, r.Message))
 	}
 	if want := []string{"OK Case 1: Yes\n", "INVALID line 3: A = 3 is out of bounds (1 to 2^1)", "OK Case 3: No\n"}; !slices.Equal(got, want) {

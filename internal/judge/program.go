@@ -10,31 +10,31 @@ import (
 	"gradestream/internal/sandbox"
 )
 
-// trial is one submission's way through a problem's datasets.
-type trial struct {
+// evaluation is one submission's way through a problem's datasets.
+type evaluation struct {
 	*Judge
 	blobs   grading.Blobs
 	problem *grading.Problem
 	// build is nil for answer files.
 	build      *runner.Build
 	validators []*runner.Build
-	// broken, once set, is why the problem can judge nothing more.
-	broken string
+	// validatorFault, once set, is why the problem can judge nothing more.
+	validatorFault string
 }
 
 // judgeProgram compiles a program once and runs it on each dataset, for which there is a span each.
-func (t *trial) judgeProgram(ctx context.Context, submission *grading.Submission, failFast bool, spans []grading.Span) error {
+func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submission, failFast bool, spans []grading.Span) error {
 	if refused := submission.Program.Refused; refused != "" {
 		failToCompile(spans, refused)
 		return nil
 	}
 	// The validators come first, so that a worker that cannot run them hands the task on at no cost.
-	releaseValidators, err := t.buildValidators(ctx)
+	releaseValidators, err := e.buildValidators(ctx)
 	defer releaseValidators()
 	if err != nil {
 		return err
 	}
-	build, release, err := t.runner.Build(ctx, t.problem.WithIncluded(submission.Program), t.blobs, t.problem.Limits)
+	build, release, err := e.runner.Build(ctx, e.problem.WithIncluded(submission.Program), e.blobs, e.problem.Limits)
 	defer release()
 	if err != nil {
 		return err
@@ -42,17 +42,17 @@ func (t *trial) judgeProgram(ctx context.Context, submission *grading.Submission
 	for i := range spans {
 		spans[i].Toolchain = build.Release
 	}
-	t.build = build
-	if build.Refusal != "" {
-		failToCompile(spans, build.Refusal)
+	e.build = build
+	if build.CompileError != "" {
+		failToCompile(spans, build.CompileError)
 		return nil
 	}
 	for i := range spans {
-		if t.broken != "" {
-			setAll(spans[i:], grading.JE, t.broken)
+		if e.validatorFault != "" {
+			setAll(spans[i:], grading.JE, e.validatorFault)
 			break
 		}
-		if err := t.judgeDataset(ctx, &t.problem.Datasets[i], &spans[i]); err != nil {
+		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
 		if failFast && !passed(&spans[i]) || submission.Promise.Settles(spans[i].Verdict) {
@@ -79,20 +79,20 @@ func failToCompile(spans []grading.Span, text string) {
 
 func passed(span *grading.Span) bool { return span.Verdict.Passed() && len(span.Details) == 0 }
 
-func (t *trial) judgeDataset(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
 	if dataset.Test != nil {
-		return t.judgeTest(ctx, dataset, span)
+		return e.judgeTest(ctx, dataset, span)
 	}
-	path, release, err := t.inputFile(ctx, dataset)
+	path, release, err := e.inputFile(ctx, dataset)
 	defer release()
 	if err != nil {
 		return err
 	}
-	return t.run(ctx, t.job(dataset), path, span, func(output *os.File) error { return t.checkCases(ctx, dataset, output, span) })
+	return e.run(ctx, e.job(dataset), path, span, func(output *os.File) error { return e.checkCases(ctx, dataset, output, span) })
 }
 
 // run runs the program on an input file, and has the output checked if the run succeeds.
-func (t *trial) run(ctx context.Context, job runner.Job, path string, span *grading.Span, check func(output *os.File) error) error {
+func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span *grading.Span, check func(output *os.File) error) error {
 	input, err := os.Open(path)
 	if err != nil {
 		return err
@@ -104,31 +104,31 @@ func (t *trial) run(ctx context.Context, job runner.Job, path string, span *grad
 	}
 	defer output.Close()
 	job.Stdin, job.Stdout = input, output
-	outcome, err := t.build.Run(ctx, job)
+	outcome, err := e.build.Run(ctx, job)
 	if err != nil {
 		return err
 	}
-	span.Usage = t.usage(job, outcome)
+	span.Usage = e.usage(job, outcome)
 	if !outcome.Succeeded() {
-		return t.blameRun(ctx, job, outcome, span)
+		return e.recordFailedRun(ctx, job, outcome, span)
 	}
 	return check(output)
 }
 
-func (t *trial) job(dataset *grading.Dataset) runner.Job {
-	limits := t.problem.Limits
-	return runner.Job{Time: limits.TimeFor(t.build.Name), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
+func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
+	limits := e.problem.Limits
+	return runner.Job{Time: limits.TimeFor(e.build.Name), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
 }
 
-func (t *trial) usage(job runner.Job, outcome runner.Outcome) *grading.Usage {
+func (e *evaluation) usage(job runner.Job, outcome runner.Outcome) *grading.Usage {
 	return &grading.Usage{
 		CPUMillis: outcome.CPU.Milliseconds(), WallMillis: outcome.Wall.Milliseconds(), MemoryKiB: outcome.PeakMemory >> 10,
-		TimeLimitMillis: job.Time.Milliseconds(), MemoryLimitKiB: (job.Memory + t.build.MemoryAllowance()) >> 10,
+		TimeLimitMillis: job.Time.Milliseconds(), MemoryLimitKiB: (job.Memory + e.build.MemoryAllowance()) >> 10,
 	}
 }
 
-// blameRun gives a failed run its verdict. Messages hold no measured figure, so equal runs read the same.
-func (t *trial) blameRun(ctx context.Context, job runner.Job, outcome runner.Outcome, span *grading.Span) error {
+// recordFailedRun gives a failed run its verdict. Messages hold no measured figure, so equal runs read the same.
+func (e *evaluation) recordFailedRun(ctx context.Context, job runner.Job, outcome runner.Outcome, span *grading.Span) error {
 	switch outcome.Exceeded {
 	case sandbox.CPU:
 		span.Verdict, span.Message = grading.TLE, fmt.Sprintf("the program used more than its %s of CPU time", job.Time)
@@ -138,8 +138,8 @@ func (t *trial) blameRun(ctx context.Context, job runner.Job, outcome runner.Out
 		span.Verdict, span.Message = grading.MLE, "the program needed more than its "+grading.Size(job.Memory)+" of memory"
 	case sandbox.Output, sandbox.Disk:
 		span.Verdict, span.Message = grading.OLE, "the program wrote more than its "+grading.Size(job.Output)+" of output"
-	case sandbox.Tasks:
-		span.Verdict, span.Message = grading.RTE, fmt.Sprintf("the program started more than %d threads", runner.MaxTasks)
+	case sandbox.Threads:
+		span.Verdict, span.Message = grading.RTE, fmt.Sprintf("the program started more than %d threads", runner.MaxThreads)
 	default:
 		span.Verdict, span.Message = grading.RTE, "the program "+outcome.Ending()
 		if outcome.Stderr != "" {
@@ -147,7 +147,7 @@ func (t *trial) blameRun(ctx context.Context, job runner.Job, outcome runner.Out
 			whole := span.Message + "\n" + outcome.Stderr
 			span.Details = []grading.Detail{{Case: span.FirstCase, Verdict: grading.RTE, Message: whole}}
 		}
-		return t.runner.Prove(ctx, t.build.Name)
+		return e.runner.SelfTest(ctx, e.build.Name)
 	}
 	return nil
 }
@@ -156,8 +156,8 @@ func (t *trial) blameRun(ctx context.Context, job runner.Job, outcome runner.Out
 func hasMany(manifest *grading.Manifest, program *grading.Program) bool {
 	const many, lookedAt = 8, 100
 	count := 0
-	for _, task := range manifest.Tasks[:min(len(manifest.Tasks), lookedAt)] {
-		if task.Lane == program.Language {
+	for _, req := range manifest.Tasks[:min(len(manifest.Tasks), lookedAt)] {
+		if req.Lane == program.Language {
 			count++
 		}
 	}

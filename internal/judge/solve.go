@@ -57,14 +57,14 @@ func (s *solution) inputOf(index int) []byte {
 
 var spareSolutions = sync.Pool{New: func() any { return new(solution) }}
 
-func solveSlice(ctx context.Context, task Task, part grading.Part) (*grading.Result, error) {
+func solveSlice(ctx context.Context, req Request, part grading.Part) (*grading.Result, error) {
 	solved, _ := spareSolutions.Get().(*solution)
 	defer spareSolutions.Put(solved)
-	problem := task.Manifest.ProblemOf(part)
-	if err := solved.solve(ctx, task.Blobs, problem, problem.Datasets[part.Dataset].Slices[part.Slice]); err != nil {
+	problem := req.Manifest.ProblemOf(part)
+	if err := solved.solve(ctx, req.Blobs, problem, problem.Datasets[part.Dataset].Slices[part.Slice]); err != nil {
 		return nil, err
 	}
-	spans := task.Manifest.Uniform(task.Index, grading.OK, "")
+	spans := req.Manifest.SpansWithVerdict(req.Index, grading.OK, "")
 	for _, invalid := range solved.Invalid {
 		spans[0].Details = append(spans[0].Details, grading.Detail{Case: invalid.Case, Verdict: grading.Invalid, Message: invalid.Message})
 	}

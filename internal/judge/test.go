@@ -27,18 +27,18 @@ type openTest struct {
 	releases      []func()
 }
 
-func (t *trial) openTest(ctx context.Context, test *grading.Test) (open *openTest, err error) {
+func (e *evaluation) openTest(ctx context.Context, test *grading.Test) (open *openTest, err error) {
 	open = &openTest{Test: test}
-	open.input, err = t.fileOf(ctx, open, test.Input)
+	open.input, err = e.fileOf(ctx, open, test.Input)
 	if err == nil {
-		open.answer, err = t.fileOf(ctx, open, test.Answer)
+		open.answer, err = e.fileOf(ctx, open, test.Answer)
 	}
 	return open, err
 }
 
 // fileOf returns the path of a blob's content, which stays until the test is closed.
-func (t *trial) fileOf(ctx context.Context, test *openTest, blob grading.Blob) (string, error) {
-	path, release, err := t.runner.File(ctx, blob.Hash, func() (io.Reader, error) { return t.blobs.Open(ctx, blob) })
+func (e *evaluation) fileOf(ctx context.Context, test *openTest, ref grading.Blob) (string, error) {
+	path, release, err := e.runner.File(ctx, ref.Hash, func() (io.Reader, error) { return e.blobs.Open(ctx, ref) })
 	test.releases = append(test.releases, release)
 	return path, err
 }
@@ -50,39 +50,39 @@ func (o *openTest) close() {
 }
 
 // judgeTest runs the program on one test of a package.
-func (t *trial) judgeTest(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
-	test, err := t.openTest(ctx, dataset.Test)
+func (e *evaluation) judgeTest(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+	test, err := e.openTest(ctx, dataset.Test)
 	defer test.close()
 	if err != nil {
 		return err
 	}
-	job := t.job(dataset)
+	job := e.job(dataset)
 	job.Args = test.Args
-	if err := t.furnish(ctx, test, &job); err != nil {
+	if err := e.prepareWorkDir(ctx, test, &job); err != nil {
 		return err
 	}
-	if t.problem.Interactive() {
-		return t.interact(ctx, test, job, span)
+	if e.problem.Interactive() {
+		return e.interact(ctx, test, job, span)
 	}
-	return t.run(ctx, job, test.input, span, func(output *os.File) error { return t.checkOutput(ctx, test, output, span) })
+	return e.run(ctx, job, test.input, span, func(output *os.File) error { return e.checkOutput(ctx, test, output, span) })
 }
 
-// furnish gives the job a working folder of its own if the test has files for it, or it may write.
-func (t *trial) furnish(ctx context.Context, test *openTest, job *runner.Job) error {
-	if len(test.Files) == 0 && !t.problem.FileWriting {
+// prepareWorkDir gives the job a working folder of its own if the test has files for it, or it may write.
+func (e *evaluation) prepareWorkDir(ctx context.Context, test *openTest, job *runner.Job) error {
+	if len(test.Files) == 0 && !e.problem.FileWriting {
 		return nil
 	}
-	folder, remove, err := t.runner.Folder("work")
+	folder, remove, err := e.runner.Folder("work")
 	if err != nil {
 		return err
 	}
 	test.releases = append(test.releases, remove)
 	job.Dir, job.Read = folder, []string{folder}
-	if t.problem.FileWriting {
+	if e.problem.FileWriting {
 		job.Write = job.Read
 	}
 	for _, file := range test.Files {
-		kept, err := t.fileOf(ctx, test, file.Content)
+		kept, err := e.fileOf(ctx, test, file.Content)
 		if err == nil {
 			err = copyInto(folder, file.Path, kept)
 		}
@@ -117,30 +117,30 @@ func copyInto(folder, name, from string) error {
 }
 
 // judgeAnswerToTest holds an answer file against a package's test.
-func (t *trial) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given grading.Blob, span *grading.Span) error {
-	if t.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash {
+func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given grading.Blob, span *grading.Span) error {
+	if e.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash {
 		span.Verdict = grading.AC
 		return nil
 	}
-	release, err := t.buildValidators(ctx)
+	release, err := e.buildValidators(ctx)
 	defer release()
-	if err != nil || t.broken != "" {
-		span.Verdict, span.Message = grading.JE, t.broken
+	if err != nil || e.validatorFault != "" {
+		span.Verdict, span.Message = grading.JE, e.validatorFault
 		return err
 	}
-	test, err := t.openTest(ctx, dataset.Test)
+	test, err := e.openTest(ctx, dataset.Test)
 	defer test.close()
 	if err != nil {
 		return err
 	}
-	if t.problem.Validator == nil && given.Size <= maxInMemory {
-		output, err := grading.ReadBlob(ctx, t.blobs, given)
+	if e.problem.Validator == nil && given.Size <= maxInMemory {
+		output, err := grading.ReadBlob(ctx, e.blobs, given)
 		if err != nil {
 			return err
 		}
-		return t.compareTokens(test, bytes.NewReader(output), span)
+		return e.compareTokens(test, bytes.NewReader(output), span)
 	}
-	path, err := t.fileOf(ctx, test, given)
+	path, err := e.fileOf(ctx, test, given)
 	if err != nil {
 		return err
 	}
@@ -149,15 +149,15 @@ func (t *trial) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset,
 		return err
 	}
 	defer output.Close()
-	return t.checkOutput(ctx, test, output, span)
+	return e.checkOutput(ctx, test, output, span)
 }
 
 // checkOutput gives the span the validator's verdict on the output.
-func (t *trial) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
-	if t.problem.Validator == nil {
-		return t.compareTokens(test, output, span)
+func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
+	if e.problem.Validator == nil {
+		return e.compareTokens(test, output, span)
 	}
-	if err := t.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
+	if err := e.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
 		return err
 	}
 	answer, err := os.Open(test.answer)
@@ -169,8 +169,8 @@ func (t *trial) checkOutput(ctx context.Context, test *openTest, output *os.File
 	return nil
 }
 
-func (t *trial) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
-	flags, err := check.ParseFlags(t.problem.ValidatorArgsFor(test.Test))
+func (e *evaluation) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
+	flags, err := check.ParseFlags(e.problem.ValidatorArgsFor(test.Test))
 	if err != nil {
 		return err
 	}

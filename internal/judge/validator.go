@@ -19,58 +19,58 @@ import (
 const exitAccepted, exitWrong = 42, 43
 
 // buildValidators compiles the problem's validators, or sets broken. They stay until release is called.
-func (t *trial) buildValidators(ctx context.Context) (release func(), err error) {
+func (e *evaluation) buildValidators(ctx context.Context) (release func(), err error) {
 	var releases []func()
 	release = func() {
 		for _, one := range releases {
 			one()
 		}
 	}
-	t.validators = nil
-	if t.problem.Validator == nil {
+	e.validators = nil
+	if e.problem.Validator == nil {
 		return release, nil
 	}
-	for i := range t.problem.Validator.Programs {
-		build, one, err := t.runner.Build(ctx, &t.problem.Validator.Programs[i], t.blobs, t.problem.Limits)
+	for i := range e.problem.Validator.Programs {
+		build, one, err := e.runner.Build(ctx, &e.problem.Validator.Programs[i], e.blobs, e.problem.Limits)
 		releases = append(releases, one)
 		if err != nil {
 			return release, fmt.Errorf("the problem's validator: %w", err)
 		}
-		if build.Refusal != "" {
-			t.broken = "the problem's validator does not compile: " + grading.Excerpt([]byte(grading.FirstError(build.Refusal)), 300)
+		if build.CompileError != "" {
+			e.validatorFault = "the problem's validator does not compile: " + grading.Excerpt([]byte(grading.FirstError(build.CompileError)), 300)
 		}
-		t.validators = append(t.validators, build)
+		e.validators = append(e.validators, build)
 	}
 	return release, nil
 }
 
-// ruling is how a validator's run ended.
-type ruling struct {
+// validatorRun is how a validator's run ended.
+type validatorRun struct {
 	runner.Outcome
 	build *runner.Build
 	// feedback is what it wrote for the judges.
 	feedback string
 }
 
-func (t *trial) validatorJob(stdin, stdout *os.File) runner.Job {
-	v := t.problem.Validator
+func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
+	v := e.problem.Validator
 	return runner.Job{Stdin: stdin, Stdout: stdout, Time: v.Time, Wall: v.Time + time.Second, Memory: v.Memory, Output: v.Output, Spawn: true}
 }
 
-func (t *trial) runValidator(ctx context.Context, build *runner.Build, test *openTest, job runner.Job) (ruling, error) {
-	folder, remove, err := t.runner.Folder("feedback")
+func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test *openTest, job runner.Job) (validatorRun, error) {
+	folder, remove, err := e.runner.Folder("feedback")
 	if err != nil {
-		return ruling{}, err
+		return validatorRun{}, err
 	}
 	defer remove()
-	job.Args = append([]string{test.input, test.answer, folder + string(filepath.Separator)}, t.problem.ValidatorArgsFor(test.Test)...)
+	job.Args = append([]string{test.input, test.answer, folder + string(filepath.Separator)}, e.problem.ValidatorArgsFor(test.Test)...)
 	job.Read, job.Write = []string{test.input, test.answer}, []string{folder}
 	outcome, err := build.Run(ctx, job)
 	feedback := cmp.Or(readFeedback(folder, "judgemessage.txt"), readFeedback(folder, "teammessage.txt"), readFeedback(folder, "judgeerror.txt"))
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)
-	return ruling{Outcome: outcome, build: build, feedback: names.Replace(feedback)}, err
+	return validatorRun{Outcome: outcome, build: build, feedback: names.Replace(feedback)}, err
 }
 
 func readFeedback(folder, name string) string {
@@ -83,37 +83,37 @@ func readFeedback(folder, name string) string {
 	return strings.TrimSpace(grading.Excerpt(text, testExcerpt))
 }
 
-func (r *ruling) accepts() bool { return r.Exceeded == "" && r.ExitCode == exitAccepted }
-func (r *ruling) rejects() bool { return r.Exceeded == "" && r.ExitCode == exitWrong }
+func (r *validatorRun) accepts() bool { return r.Exceeded == "" && r.ExitCode == exitAccepted }
+func (r *validatorRun) rejects() bool { return r.Exceeded == "" && r.ExitCode == exitWrong }
 
-// apply gives the span the validator's verdict. Its failure is the problem's fault, unless the host turns out broken.
-func (t *trial) apply(ctx context.Context, r *ruling, span *grading.Span) error {
+// recordValidatorRun gives the span the validator's verdict. Its failure is the problem's fault, unless the host turns out broken.
+func (e *evaluation) recordValidatorRun(ctx context.Context, r *validatorRun, span *grading.Span) error {
 	switch {
 	case r.accepts():
 		span.Verdict = grading.AC
 	case r.rejects():
 		span.Verdict, span.Message = grading.WA, cmp.Or(r.feedback, r.Stderr, "the validator rejects the output")
 	case r.Exceeded == sandbox.CPU || r.Exceeded == sandbox.Wall:
-		span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator did not end within its %s", t.problem.Validator.Time)
+		span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator did not end within its %s", e.problem.Validator.Time)
 		// Each further test could take as long.
-		t.broken = "not judged, since the problem's validator hung on " + span.Dataset
+		e.validatorFault = "not judged, since the problem's validator hung on " + span.Dataset
 	default:
 		span.Verdict = grading.JE
 		span.Message = strings.TrimSpace(fmt.Sprintf("the problem's validator %s, not with 42 or 43\n%s", r.Ending(), cmp.Or(r.Stderr, r.feedback)))
-		return t.runner.Prove(ctx, r.build.Name)
+		return e.runner.SelfTest(ctx, r.build.Name)
 	}
 	return nil
 }
 
 // validate asks each of the problem's validators about the output, until one does not accept.
-func (t *trial) validate(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
-	for _, build := range t.validators {
+func (e *evaluation) validate(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
+	for _, build := range e.validators {
 		if _, err := output.Seek(0, io.SeekStart); err != nil {
 			return err
 		}
-		r, err := t.runValidator(ctx, build, test, t.validatorJob(output, nil))
+		r, err := e.runValidator(ctx, build, test, e.validatorJob(output, nil))
 		if err == nil {
-			err = t.apply(ctx, &r, span)
+			err = e.recordValidatorRun(ctx, &r, span)
 		}
 		if err != nil || span.Verdict != grading.AC {
 			return err

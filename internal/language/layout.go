@@ -35,8 +35,8 @@ var (
 	mainGuard = regexp.MustCompile(`__name__\s*==\s*['"]__main__['"]|\bfn\s+main\s*\(`)
 )
 
-// Lay names a program's files. They keep their names wherever the compiler allows.
-func (d *Definition) Lay(files []File) Layout {
+// LayOut names a program's files. They keep their names wherever the compiler allows.
+func (d *Definition) LayOut(files []File) Layout {
 	var layout Layout
 	taken := map[string]bool{}
 	mainRank := -1

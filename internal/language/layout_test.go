@@ -42,7 +42,7 @@ func TestLayGivesNamesThatCompilersTake(t *testing.T) {
 		{"go", filesOf("a_test.go", "", "x/b.go", "", "_c.go", ""), "source1.go|b.go|source3.go"},
 		{"java", filesOf("Main-1.java", "public class Main {}", "b/Main.java", "package b; public class Main {}"), "Main.java|copy2/Main.java"},
 	} {
-		layout := builtIn(t, test.language).Lay(test.files)
+		layout := builtIn(t, test.language).LayOut(test.files)
 		if got := strings.Join(layout.Sources, "|"); got != test.sources || len(layout.Files) != len(test.files) {
 			t.Errorf("got %s in %d files, want %s", got, len(layout.Files), test.sources)
 		}
@@ -56,7 +56,7 @@ func TestLayFindsTheMainFile(t *testing.T) {
 		"guarded.py": filesOf("a.py", "", "guarded.py", "if __name__ == '__main__': pass"),
 		"table.py":   filesOf("aid.py", "# Kept apart from table for clarity.", "table.py", "import aid"),
 	} {
-		if got := builtIn(t, "python").Lay(files).Main; got != want {
+		if got := builtIn(t, "python").LayOut(files).Main; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -72,7 +72,7 @@ func TestPublicClassNamesTheFile(t *testing.T) {
 		`public @SuppressWarnings("a") class A {}`:                         "A",
 		"public @interface A {}":                                           "A",
 	} {
-		if got := builtIn(t, "java").Lay(filesOf("given.java", source)).Main; got != want+".java" {
+		if got := builtIn(t, "java").LayOut(filesOf("given.java", source)).Main; got != want+".java" {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}

@@ -71,15 +71,15 @@ func (m *metrics) startAtZero(lanes []string) {
 func label(outcome worker.Outcome) string { return strings.ReplaceAll(string(outcome), " ", "_") }
 
 // Observe counts a delivery that has ended.
-func (m *metrics) Observe(settled worker.Settled) {
-	m.tasks.WithLabelValues(settled.Lane, label(settled.Outcome)).Inc()
-	if settled.Redelivered {
-		m.redeliveries.WithLabelValues(settled.Lane).Inc()
+func (m *metrics) Observe(completion worker.Completion) {
+	m.tasks.WithLabelValues(completion.Lane, label(completion.Outcome)).Inc()
+	if completion.Redelivered {
+		m.redeliveries.WithLabelValues(completion.Lane).Inc()
 	}
-	if settled.Outcome == worker.Done {
-		m.durations.WithLabelValues(settled.Lane).Observe(settled.Duration.Seconds())
+	if completion.Outcome == worker.Done {
+		m.durations.WithLabelValues(completion.Lane).Observe(completion.Duration.Seconds())
 	}
-	for verdict, count := range settled.Verdicts {
+	for verdict, count := range completion.Verdicts {
 		m.verdicts.WithLabelValues(string(verdict)).Add(float64(count))
 	}
 }

@@ -16,10 +16,10 @@ import (
 	"gradestream/internal/intake"
 )
 
-const juryFile = "submissions/submissions.yaml"
+const solutionsFile = "submissions/submissions.yaml"
 
-// JurySubmission is one of a package's own submissions.
-type JurySubmission struct {
+// ReferenceSolution is one of a package's own submissions.
+type ReferenceSolution struct {
 	intake.HandIn
 	Promise grading.Promise
 	// Accepted is set for one that the time limit may be inferred from.
@@ -63,12 +63,12 @@ type expectation struct {
 // uncheckedKeys are those of an expectation that name no tests.
 var uncheckedKeys = []string{"authors", "model_solution", "entrypoint", "score", "message"}
 
-func (p *pack) readJury(loaded *Loaded) error {
+func (p *pack) readSolutions(loaded *Loaded) error {
 	if p.isPlain() {
 		return nil
 	}
 	var expectations map[string]expectation
-	if file, found := p.byPath[juryFile]; found {
+	if file, found := p.byPath[solutionsFile]; found {
 		if err := readYAML(file, &expectations); err != nil {
 			return err
 		}
@@ -79,24 +79,24 @@ func (p *pack) readJury(loaded *Loaded) error {
 		}
 		for _, handIn := range topLevel(p.withConstants(folder.Files)) {
 			handIn.Name = folder.Name + "/" + handIn.Name
-			jury := p.promiseOfFolder(handIn, folder.Name)
-			if err := jury.expect(expectations, folder.Name, &loaded.Problem); err != nil {
-				return fmt.Errorf("%s: %w", p.byPath[juryFile].Origin, err)
+			solution := p.promiseOfFolder(handIn, folder.Name)
+			if err := solution.expect(expectations, folder.Name, &loaded.Problem); err != nil {
+				return fmt.Errorf("%s: %w", p.byPath[solutionsFile].Origin, err)
 			}
-			loaded.Jury = append(loaded.Jury, jury)
+			loaded.Solutions = append(loaded.Solutions, solution)
 		}
 	}
 	return nil
 }
 
-func (p *pack) promiseOfFolder(handIn intake.HandIn, folder string) JurySubmission {
-	jury := JurySubmission{HandIn: handIn}
+func (p *pack) promiseOfFolder(handIn intake.HandIn, folder string) ReferenceSolution {
+	solution := ReferenceSolution{HandIn: handIn}
 	if meant, ok := folderAliases[folder]; ok {
-		jury.Note, folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
+		solution.Note, folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
 	}
 	rule, known := folderRules[folder]
 	if !known {
-		jury.Note = fmt.Sprintf("submissions/%s promises nothing that can be checked", folder)
+		solution.Note = fmt.Sprintf("submissions/%s promises nothing that can be checked", folder)
 	}
 	if older, ok := legacyRules[folder]; ok && p.settings.isLegacy() {
 		rule = older
@@ -105,10 +105,10 @@ func (p *pack) promiseOfFolder(handIn intake.HandIn, folder string) JurySubmissi
 		rule = grading.Rule{Permitted: append(verdicts{grading.AC}, tagged...), Required: tagged}
 	} else if p.settings.isLegacy() {
 		// That format's judges stop at the failure that decides, so its packages promise nothing about later tests.
-		jury.Promise.StopAt = rule.Required
+		solution.Promise.StopAt = rule.Required
 	}
-	jury.Promise.Rules, jury.Accepted = []grading.Rule{rule}, folder == "accepted"
-	return jury
+	solution.Promise.Rules, solution.Accepted = []grading.Rule{rule}, folder == "accepted"
+	return solution
 }
 
 var (
@@ -142,7 +142,7 @@ func expectedResults(files []intake.File) (listed verdicts) {
 }
 
 // expect adds what submissions.yaml says of the submission.
-func (j *JurySubmission) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
+func (j *ReferenceSolution) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
 	for _, pattern := range slices.Sorted(maps.Keys(expectations)) {
 		if !matchesGlob(pattern, j.Name) {
 			continue
@@ -179,7 +179,7 @@ func (j *JurySubmission) expect(expectations map[string]expectation, folder stri
 	return nil
 }
 
-func (j *JurySubmission) expectOfGroups(said expectation, problem *grading.Problem) error {
+func (j *ReferenceSolution) expectOfGroups(said expectation, problem *grading.Problem) error {
 	for _, key := range slices.Sorted(maps.Keys(said.Others)) {
 		node := said.Others[key]
 		if slices.Contains(uncheckedKeys, key) || node.Kind != yaml.MappingNode {

@@ -32,8 +32,8 @@ type Loader struct {
 // Loaded is a problem with what only planning needs. Its time limit is zero until it is inferred.
 type Loaded struct {
 	grading.Problem
-	// Jury holds a package's own submissions.
-	Jury []JurySubmission
+	// Solutions holds a package's own submissions.
+	Solutions []ReferenceSolution
 	// Suite is set for a built-in problem on its own datasets.
 	Suite  bool
 	timing timing

@@ -71,7 +71,7 @@ func (l *Loader) loadPackage(name string) (*Loaded, error) {
 	}
 	loaded := &Loaded{timing: p.settings.timing()}
 	loaded.Problem = grading.Problem{Name: p.Name, Limits: p.settings.limits(), FileWriting: p.settings.AllowFileWriting, ValidatorArgs: p.settings.ValidatorFlags.list}
-	for _, step := range []func(*Loaded) error{p.readTimeLimit, p.readValidator, p.readOwnTests, p.readIncluded, p.readLanguages, p.readJury} {
+	for _, step := range []func(*Loaded) error{p.readTimeLimit, p.readValidator, p.readOwnTests, p.readIncluded, p.readLanguages, p.readSolutions} {
 		if err := step(loaded); err != nil {
 			return nil, err
 		}

@@ -55,9 +55,9 @@ func (d *desk) load(files tree) *Loaded {
 	return loaded
 }
 
-func (d *desk) content(blob grading.Blob) string {
+func (d *desk) content(ref grading.Blob) string {
 	d.t.Helper()
-	r, err := d.Spool.Open(d.t.Context(), blob)
+	r, err := d.Spool.Open(d.t.Context(), ref)
 	d.must(err)
 	data, err := io.ReadAll(r)
 	d.must(err)
@@ -163,7 +163,7 @@ func TestBadPackagesNameTheFileAndTheCause(t *testing.T) {
 		{"problem.yaml", "validator_flags: sloppy", `line 1: "sloppy" is not a flag`},
 		{"data/testdata.yaml", "\noutput_validator_flags: float_tolerance", "line 2: expected a number"},
 		{domjudgeFile, "name = a\ntimelimit = 1,5", `line 2: expected a time limit in seconds, found "1,5"`},
-		{juryFile, "accepted:\n  permitted: [FINE]", `line 2: expected AC, WA, TLE or RTE, found "FINE"`},
+		{solutionsFile, "accepted:\n  permitted: [FINE]", `line 2: expected AC, WA, TLE or RTE, found "FINE"`},
 	} {
 		d := newDesk(t)
 		files := smallest.With(tree{test.file: test.content, "submissions/accepted/a.c": ""})
@@ -229,8 +229,8 @@ func TestPromises(t *testing.T) {
 		{newFormat, "'*/{a,b}.c': {secret: {required: [WA]}}", "x/a.c", "", "WA [{[] [] []} {[] [] []} {[0] [] [WA]}] []"},
 		{newFormat, "x/a: {required: [WA]}", "x/ab.c", "", "- [{[] [] []}] []"},
 	} {
-		files := tree{"problem.yaml": test.settings, juryFile: test.expectations, "submissions/" + test.path: test.source}
-		promise := newDesk(t).load(smallest.With(files)).Jury[0].Promise
+		files := tree{"problem.yaml": test.settings, solutionsFile: test.expectations, "submissions/" + test.path: test.source}
+		promise := newDesk(t).load(smallest.With(files)).Solutions[0].Promise
 		if got := fmt.Sprintf("%s %v %v", promise.Label, promise.Rules, promise.StopAt); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.path, got, test.want)
 		}

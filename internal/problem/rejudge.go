@@ -192,7 +192,7 @@ var ErrOtherTests = errors.New("the tests are not the same in name and number, s
 func (r *Rejudge) carry(submission grading.Submission, spans []grading.Span) error {
 	r.Manifest.Submissions, r.LeftOut = append(r.Manifest.Submissions, submission), append(r.LeftOut, nil)
 	for _, part := range r.Manifest.PartsOf(len(r.Manifest.Submissions) - 1) {
-		for _, want := range r.Manifest.Outline(part) {
+		for _, want := range r.Manifest.EmptySpans(part) {
 			if len(spans) == 0 || spans[0].Dataset != want.Dataset || spans[0].FirstCase != want.FirstCase || spans[0].Cases != want.Cases {
 				return ErrOtherTests
 			}
@@ -221,8 +221,8 @@ func (r *Rejudge) Close() error {
 	if err != nil {
 		return err
 	}
-	blob, err := r.spool.Add(data)
-	r.carried.Lane, r.carried.Carried = grading.NativeLane, &blob
+	ref, err := r.spool.Add(data)
+	r.carried.Lane, r.carried.Carried = grading.NativeLane, &ref
 	r.Manifest.Tasks, r.room = append(r.Manifest.Tasks, r.carried), -1
 	r.carried, r.spans = grading.Task{}, nil
 	return err

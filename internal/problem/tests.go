@@ -237,14 +237,14 @@ func checkValidatorArgs(problem *grading.Problem, file intake.File, args words) 
 }
 
 // keepData stores a file of the package in its clean form, once for all batches.
-func (p *pack) keepData(file intake.File, endLine bool) (blob grading.Blob, err error) {
+func (p *pack) keepData(file intake.File, endLine bool) (ref grading.Blob, err error) {
 	err = file.Read(func(r io.Reader) error {
-		blob, err = p.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), maxTestSize+1))
-		if err == nil && blob.Size > maxTestSize {
+		ref, err = p.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), maxTestSize+1))
+		if err == nil && ref.Size > maxTestSize {
 			return fmt.Errorf("larger than the limit of %s", grading.Size(maxTestSize))
 		}
 		return err
 	})
-	blob.Shared = true
-	return blob, err
+	ref.Shared = true
+	return ref, err
 }

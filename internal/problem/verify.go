@@ -22,33 +22,33 @@ type Runs func(*language.Definition) error
 func (l *Loader) PlanVerify(loaded *Loaded, runs Runs) (*Plan, error) {
 	plan := NewPlan(l.Spool, l.Languages, loaded.Problem)
 	plan.Manifest.Kind = grading.Verify
-	for i := range loaded.Jury {
-		jury := &loaded.Jury[i]
-		if why := l.whyNotRun(jury, runs); why != "" {
-			plan.Manifest.NotRun = append(plan.Manifest.NotRun, grading.NotRun{Name: jury.Name, Reason: why})
+	for i := range loaded.Solutions {
+		solution := &loaded.Solutions[i]
+		if why := l.whyNotRun(solution, runs); why != "" {
+			plan.Manifest.NotRun = append(plan.Manifest.NotRun, grading.NotRun{Name: solution.Name, Reason: why})
 			continue
 		}
-		if err := plan.Add(&jury.HandIn, 0); err != nil {
+		if err := plan.Add(&solution.HandIn, 0); err != nil {
 			return nil, err
 		}
-		plan.Manifest.Submissions[len(plan.Manifest.Submissions)-1].Promise = &jury.Promise
+		plan.Manifest.Submissions[len(plan.Manifest.Submissions)-1].Promise = &solution.Promise
 	}
 	return plan, nil
 }
 
-func (l *Loader) whyNotRun(jury *JurySubmission, runs Runs) string {
-	lang := languageOf(jury.Files, l.Languages)
-	if jury.Language != "" {
+func (l *Loader) whyNotRun(solution *ReferenceSolution, runs Runs) string {
+	lang := languageOf(solution.Files, l.Languages)
+	if solution.Language != "" {
 		var err error
-		lang, err = l.Languages.Find(jury.Language)
+		lang, err = l.Languages.Find(solution.Language)
 		if err != nil {
 			return err.Error()
 		}
 	}
 	if lang == nil {
-		return fmt.Sprintf("no known language has files like %s", path.Base(jury.Files[0].Path))
+		return fmt.Sprintf("no known language has files like %s", path.Base(solution.Files[0].Path))
 	}
-	for _, file := range jury.Files {
+	for _, file := range solution.Files {
 		head := make([]byte, 100)
 		// An unreadable file is reported when it is graded.
 		_ = file.Read(func(r io.Reader) error { _, err := io.ReadFull(r, head); return err })
@@ -74,9 +74,9 @@ func (l *Loader) PlanMeasuring(loaded *Loaded, runs Runs) (*Plan, error) {
 	problem.Limits.Time, problem.TimeOrigin = measuringLimit, "for measuring"
 	plan := NewPlan(l.Spool, l.Languages, problem)
 	plan.Manifest.FailFast = true
-	for i := range loaded.Jury {
-		if jury := &loaded.Jury[i]; jury.Accepted && l.whyNotRun(jury, runs) == "" {
-			if err := plan.Add(&jury.HandIn, 0); err != nil {
+	for i := range loaded.Solutions {
+		if solution := &loaded.Solutions[i]; solution.Accepted && l.whyNotRun(solution, runs) == "" {
+			if err := plan.Add(&solution.HandIn, 0); err != nil {
 				return nil, err
 			}
 		}

@@ -14,8 +14,8 @@ import (
 // formulaStarts are the signs that open a formula, with the full-width forms that East Asian spreadsheets accept.
 const formulaStarts = "=+-@＝＋－＠"
 
-// guard puts an apostrophe before a cell that a spreadsheet could take for a formula.
-func guard(cell string) string {
+// escapeFormula puts an apostrophe before a cell that a spreadsheet could take for a formula.
+func escapeFormula(cell string) string {
 	if cell == "" {
 		return cell
 	}
@@ -48,8 +48,8 @@ func toASCII(s string) string {
 	return text.String()
 }
 
-// sheet writes guarded CSV. A failed write is also reported by flush.
-type sheet struct {
+// csvWriter writes guarded CSV. A failed write is also reported by flush.
+type csvWriter struct {
 	out      *csv.Writer
 	terminal bool
 	// ascii keeps a file without a BOM readable in any code page.
@@ -57,27 +57,27 @@ type sheet struct {
 	row   []string
 }
 
-func newSheet(out io.Writer, terminal bool) sheet {
-	return sheet{out: csv.NewWriter(newBuffer(out)), terminal: terminal}
+func newCSVWriter(out io.Writer, terminal bool) csvWriter {
+	return csvWriter{out: csv.NewWriter(newBuffer(out)), terminal: terminal}
 }
 
-func (s *sheet) add(cell string) {
+func (s *csvWriter) add(cell string) {
 	if s.terminal {
 		cell = plainLines(cell)
 	}
 	if s.ascii {
 		cell = toASCII(cell)
 	}
-	s.row = append(s.row, guard(cell))
+	s.row = append(s.row, escapeFormula(cell))
 }
 
-func (s *sheet) endRow() error {
+func (s *csvWriter) endRow() error {
 	err := s.out.Write(s.row)
 	s.row = s.row[:0]
 	return err
 }
 
-func (s *sheet) flush() error {
+func (s *csvWriter) flush() error {
 	s.out.Flush()
 	return s.out.Error()
 }
@@ -90,12 +90,12 @@ type column[T any] struct {
 
 // csvEncoder writes a header, then a row for each T.
 type csvEncoder[T any] struct {
-	sheet
+	csvWriter
 	columns []column[T]
 }
 
 func newCSVEncoder[T any](out io.Writer, columns []column[T], terminal bool) *csvEncoder[T] {
-	e := &csvEncoder[T]{sheet: newSheet(out, terminal), columns: columns}
+	e := &csvEncoder[T]{csvWriter: newCSVWriter(out, terminal), columns: columns}
 	for _, column := range columns {
 		e.add(column.name)
 	}

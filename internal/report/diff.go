@@ -15,15 +15,15 @@ type Snapshot struct {
 	Unfinished bool
 
 	manifest *grading.Manifest
-	marks    map[*grading.Submission][]mark
+	ranges   map[*grading.Submission][]verdictRange
 	// toolchains lists, by language, the toolchains that judged it.
 	toolchains map[string][]string
 	// faulted holds the languages in which a program is JE.
 	faulted map[string]bool
 }
 
-// mark is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
-type mark struct {
+// verdictRange is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
+type verdictRange struct {
 	dataset      unique.Handle[string]
 	verdict      unique.Handle[grading.Verdict]
 	first, cases int32
@@ -32,7 +32,7 @@ type mark struct {
 // NewSnapshot starts an empty snapshot.
 func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
 	return &Snapshot{
-		Batch: batch, manifest: manifest, marks: map[*grading.Submission][]mark{},
+		Batch: batch, manifest: manifest, ranges: map[*grading.Submission][]verdictRange{},
 		toolchains: map[string][]string{}, faulted: map[string]bool{},
 	}
 }
@@ -40,7 +40,7 @@ func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
 // Add takes the next task's result.
 func (s *Snapshot) Add(result *grading.Result) {
 	for submission, spans := range s.manifest.BySubmission(result) {
-		marks := slices.Grow(s.marks[submission], len(spans))
+		ranges := slices.Grow(s.ranges[submission], len(spans))
 		for i := range spans {
 			span := &spans[i]
 			if known := s.toolchains[span.Language]; span.Toolchain != "" && !slices.Contains(known, span.Toolchain) {
@@ -50,16 +50,16 @@ func (s *Snapshot) Add(result *grading.Result) {
 				s.faulted[submission.Program.Language] = true
 			}
 			s.Unfinished = s.Unfinished || span.Verdict == grading.Pending
-			for cases := range stretches(span) {
-				next := mark{unique.Make(span.Dataset), unique.Make(cases.Verdict), int32(cases.Case), int32(cases.Cases)}
-				if last := len(marks) - 1; last >= 0 && marks[last].dataset == next.dataset && marks[last].verdict == next.verdict {
-					marks[last].cases += next.cases
+			for cases := range CaseRanges(span) {
+				next := verdictRange{unique.Make(span.Dataset), unique.Make(cases.Verdict), int32(cases.Case), int32(cases.Cases)}
+				if last := len(ranges) - 1; last >= 0 && ranges[last].dataset == next.dataset && ranges[last].verdict == next.verdict {
+					ranges[last].cases += next.cases
 				} else {
-					marks = append(marks, next)
+					ranges = append(ranges, next)
 				}
 			}
 		}
-		s.marks[submission] = marks
+		s.ranges[submission] = ranges
 	}
 }
 
@@ -184,7 +184,7 @@ func (s *Snapshot) sideOf(submission *grading.Submission) *side {
 		return nil
 	}
 	sum := &side{Verdict: grading.AC, Total: casesOf(&s.manifest.Problems[submission.Problem])}
-	for _, m := range s.marks[submission] {
+	for _, m := range s.ranges[submission] {
 		switch verdict := m.verdict.Value(); {
 		case verdict.Passed():
 			sum.Passed += int(m.cases)
@@ -197,22 +197,22 @@ func (s *Snapshot) sideOf(submission *grading.Submission) *side {
 
 // changedCases lists the cases whose verdict differs. One that only one batch has counts if it was not passed.
 func (c *comparison) changedCases(old, current *grading.Submission) (changed []changedCase) {
-	before, after := c.old.marks[old], c.new.marks[current]
+	before, after := c.old.ranges[old], c.new.ranges[current]
 	if slices.Equal(before, after) || old.Ungraded != "" || current.Ungraded != "" {
 		return nil
 	}
 	// A lone dataset is the same one under another name.
 	lone := len(c.old.manifest.Problems[old.Problem].Datasets) == 1 && len(c.new.manifest.Problems[current.Problem].Datasets) == 1
 	var order []string
-	byDataset := map[string]*[2][]mark{}
-	for which, marks := range [][]mark{after, before} {
-		for _, m := range marks {
+	byDataset := map[string]*[2][]verdictRange{}
+	for which, ranges := range [][]verdictRange{after, before} {
+		for _, m := range ranges {
 			name := m.dataset.Value()
 			if lone && len(order) > 0 {
 				name = order[0]
 			}
 			if byDataset[name] == nil {
-				byDataset[name], order = &[2][]mark{}, append(order, name)
+				byDataset[name], order = &[2][]verdictRange{}, append(order, name)
 			}
 			byDataset[name][which] = append(byDataset[name][which], m)
 		}
@@ -224,13 +224,13 @@ func (c *comparison) changedCases(old, current *grading.Submission) (changed []c
 }
 
 // appendChanged walks one dataset's marks, which begin at case 1 and leave no gap.
-func appendChanged(changed []changedCase, dataset string, before, after []mark) []changedCase {
+func appendChanged(changed []changedCase, dataset string, before, after []verdictRange) []changedCase {
 	const beyond = 1 << 30
-	head := func(marks []mark) (verdict grading.Verdict, end int) {
-		if len(marks) == 0 {
+	head := func(ranges []verdictRange) (verdict grading.Verdict, end int) {
+		if len(ranges) == 0 {
 			return "", beyond
 		}
-		return marks[0].verdict.Value(), int(marks[0].first + marks[0].cases)
+		return ranges[0].verdict.Value(), int(ranges[0].first + ranges[0].cases)
 	}
 	for at := 1; len(before)+len(after) > 0; {
 		old, oldEnd := head(before)

@@ -9,23 +9,23 @@ import (
 	"gradestream/internal/grading"
 )
 
-var gradebookColumns = []column[standing]{
-	{"submission", func(s *standing) string { return keepDigits(s.name, longNumber) }},
-	{"problem", func(s *standing) string { return s.problem }},
-	{"verdict", func(s *standing) string { return string(s.verdict()) }},
-	{"passed", func(s *standing) string { return strconv.Itoa(s.passed) }},
-	{"total", func(s *standing) string { return strconv.Itoa(s.total) }},
+var gradebookColumns = []column[Summary]{
+	{"submission", func(s *Summary) string { return keepDigits(s.name, longNumber) }},
+	{"problem", func(s *Summary) string { return s.problem }},
+	{"verdict", func(s *Summary) string { return string(s.verdict()) }},
+	{"passed", func(s *Summary) string { return strconv.Itoa(s.passed) }},
+	{"total", func(s *Summary) string { return strconv.Itoa(s.total) }},
 	{"score", score},
-	{"message", func(s *standing) string { return Plain(s.headline()) }},
-	{"id", func(s *standing) string { return keepDigits(s.id, alteredNumber) }},
-	{"language", func(s *standing) string { return s.language }},
-	{"worst_cpu_ms", func(s *standing) string {
+	{"message", func(s *Summary) string { return Plain(s.headline()) }},
+	{"id", func(s *Summary) string { return keepDigits(s.id, alteredNumber) }},
+	{"language", func(s *Summary) string { return s.language }},
+	{"worst_cpu_ms", func(s *Summary) string {
 		if s.slowest == nil {
 			return ""
 		}
 		return strconv.FormatInt(s.slowest.CPUMillis, 10)
 	}},
-	{"worst_memory_kib", func(s *standing) string {
+	{"worst_memory_kib", func(s *Summary) string {
 		if s.largest == nil {
 			return ""
 		}
@@ -50,7 +50,7 @@ func keepDigits(cell string, atRisk *regexp.Regexp) string {
 
 // score is the percentage passed, rounded down so that only a flawless submission has 100.
 // It is empty unless every case was judged: a zero would pass for a mark.
-func score(s *standing) string {
+func score(s *Summary) string {
 	if s.total == 0 || !s.verdict().Clean() {
 		return ""
 	}
@@ -59,7 +59,7 @@ func score(s *standing) string {
 }
 
 // gradebook is the CSV of a grading: a row per submission.
-type gradebook struct{ *csvEncoder[standing] }
+type gradebook struct{ *csvEncoder[Summary] }
 
 // newGradebook starts with a BOM only if a name needs it: Excel reads a file without one in
 // a legacy code page, while a script may take one for a part of the first header.
@@ -93,9 +93,9 @@ func namesAreASCII(manifest *grading.Manifest, filter Filter) bool {
 	return true
 }
 
-func (gradebook) cases(*stretch) {}
+func (gradebook) cases(*CaseRange) {}
 
-func (g gradebook) submission(s *standing) {
+func (g gradebook) submission(s *Summary) {
 	_ = g.encode(s) // flush reports a failed write.
 }
 

@@ -5,9 +5,9 @@ import "gradestream/internal/grading"
 // view shows a grading by submission. It buffers its output, and flush reports any failed write.
 type view interface {
 	// cases takes the next cases that the filter keeps. The argument is valid until it returns.
-	cases(*stretch)
+	cases(*CaseRange)
 	// submission follows the cases of a submission, if there were any.
-	submission(*standing)
+	submission(*Summary)
 	end()
 	flush() error
 }
@@ -21,7 +21,7 @@ type grouper struct {
 	packages    map[string]bool
 	submissions map[submissionKey]*grading.Submission
 
-	current *standing
+	current *Summary
 	// seen counts the current submission's records; kept says whether the filter let any through.
 	seen int
 	kept bool
@@ -74,7 +74,7 @@ func (g *grouper) add(span *grading.Span) {
 	if g.current == nil || g.current.name != span.Submission || g.current.problem != span.Problem {
 		g.finish()
 		total := g.totals[span.Problem]
-		g.current = &standing{name: span.Submission, problem: span.Problem, total: total, expected: total}
+		g.current = &Summary{name: span.Submission, problem: span.Problem, total: total, expected: total}
 		if span.Cases == 0 {
 			g.current.expected = 1
 		}
@@ -82,9 +82,9 @@ func (g *grouper) add(span *grading.Span) {
 			g.current.id, g.current.language = submission.ID, languageOf(submission)
 		}
 	}
-	var cases stretch
+	var cases CaseRange
 	isPackage := g.packages[span.Problem]
-	for cases = range stretches(span) {
+	for cases = range CaseRanges(span) {
 		cases.Test = isPackage
 		g.seen += cases.Cases
 		g.current.add(&cases)

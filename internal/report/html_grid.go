@@ -28,8 +28,8 @@ type grid struct {
 	promises map[string]*pagePromise
 	// problems finds a problem in the manifest, and shown in the page.
 	problems, shown map[string]int
-	summary         summary
-	notes           notebook
+	summary         chartCounter
+	notes           failureNotes
 
 	// planned is how many rows are expected to fit, at reserve bytes each.
 	planned, reserve int
@@ -43,7 +43,7 @@ func newGrid(batch string, manifest *grading.Manifest, filter Filter) *grid {
 	g := &grid{
 		data:     pageData{Batch: Plain(batch), Replay: "submit replay " + ShellQuote(batch)},
 		manifest: manifest, filter: filter, promises: map[string]*pagePromise{},
-		problems: map[string]int{}, shown: map[string]int{}, summary: newSummary(manifest), notes: newNotebook(),
+		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
 	}
 	for i := range manifest.Problems {
 		g.problems[manifest.Problems[i].Name] = i
@@ -64,9 +64,9 @@ func newGrid(batch string, manifest *grading.Manifest, filter Filter) *grid {
 	return g
 }
 
-func (g *grid) cases(next *stretch) { g.notes.collect(next) }
+func (g *grid) cases(next *CaseRange) { g.notes.collect(next) }
 
-func (g *grid) submission(s *standing) {
+func (g *grid) submission(s *Summary) {
 	defer g.notes.forget()
 	problem := g.problems[s.problem]
 	g.summary.add(s, problem, g.promises[s.name])
@@ -86,7 +86,7 @@ func (g *grid) submission(s *standing) {
 	g.data.Rows = append(g.data.Rows, row)
 }
 
-func (g *grid) rowOf(s *standing, problem int) pageRow {
+func (g *grid) rowOf(s *Summary, problem int) pageRow {
 	row := pageRow{
 		Name: Plain(s.name), ID: Plain(s.id), Problem: g.show(&g.manifest.Problems[problem]), Language: Plain(s.language),
 		Verdict: Plain(string(s.verdict())), Passed: s.passed, Promise: g.promises[s.name],

@@ -13,8 +13,8 @@ const (
 	sharedBudget = 1_000_000
 )
 
-// notebook decides which failures the page explains, and keeps count of the page's size.
-type notebook struct {
+// failureNotes decides which failures the page explains, and keeps count of the page's size.
+type failureNotes struct {
 	texts   []string
 	indexes map[string]int
 	// spent is the size of the page's data, and shared its part within sharedBudget.
@@ -23,19 +23,21 @@ type notebook struct {
 	leftOut int
 
 	// collected holds the current submission's failures, by dataset; unlisted counts its other failed cases.
-	collected [][]stretch
+	collected [][]CaseRange
 	unlisted  int
 }
 
-func newNotebook() notebook { return notebook{texts: []string{""}, indexes: map[string]int{}} }
+func newFailureNotes() failureNotes {
+	return failureNotes{texts: []string{""}, indexes: map[string]int{}}
+}
 
-func (n *notebook) forget() { n.collected, n.unlisted = nil, 0 }
+func (n *failureNotes) forget() { n.collected, n.unlisted = nil, 0 }
 
-func (n *notebook) collect(next *stretch) {
+func (n *failureNotes) collect(next *CaseRange) {
 	if next.Verdict.Passed() || next.Verdict == grading.Pending || next.Verdict == grading.Skipped {
 		return
 	}
-	var test *[]stretch
+	var test *[]CaseRange
 	if len(n.collected) > 0 {
 		test = &n.collected[len(n.collected)-1]
 	}
@@ -55,7 +57,7 @@ func (n *notebook) collect(next *stretch) {
 			n.unlisted += next.Cases
 		}
 	case len(n.collected) < maxColumns:
-		n.collected = append(n.collected, []stretch{*next})
+		n.collected = append(n.collected, []CaseRange{*next})
 	default:
 		n.unlisted += next.Cases
 	}
@@ -63,14 +65,14 @@ func (n *notebook) collect(next *stretch) {
 
 // draft is a note that may not fit, or may fit only without its example.
 type draft struct {
-	*stretch
+	*CaseRange
 	note          pageNote
 	listed, whole bool
 }
 
 // write spends about allowance bytes on the collected failures: on the whole of the
 // first, then on the messages of the others, and then on their examples.
-func (n *notebook) write(s *standing, allowance int, verdictIndex func(grading.Verdict) int) []pageNote {
+func (n *failureNotes) write(s *Summary, allowance int, verdictIndex func(grading.Verdict) int) []pageNote {
 	drafts := n.drafts(s, verdictIndex)
 	if len(drafts) > 0 {
 		// The first failure matters most, so it may borrow from later rows.
@@ -96,13 +98,13 @@ func (n *notebook) write(s *standing, allowance int, verdictIndex func(grading.V
 	return notes
 }
 
-func (n *notebook) drafts(s *standing, verdictIndex func(grading.Verdict) int) []draft {
+func (n *failureNotes) drafts(s *Summary, verdictIndex func(grading.Verdict) int) []draft {
 	var drafts []draft
 	for _, failures := range n.collected {
-		test := slices.IndexFunc(s.outcomes, func(o outcome) bool { return o.dataset == failures[0].Dataset })
+		test := slices.IndexFunc(s.outcomes, func(o DatasetSummary) bool { return o.dataset == failures[0].Dataset })
 		for i := range failures {
 			f := &failures[i]
-			d := draft{stretch: f, note: pageNote{noteTest: test, noteFirstCase: f.Case, noteCases: f.Cases, noteVerdict: verdictIndex(f.Verdict)}}
+			d := draft{CaseRange: f, note: pageNote{noteTest: test, noteFirstCase: f.Case, noteCases: f.Cases, noteVerdict: verdictIndex(f.Verdict)}}
 			if f.hasExample() {
 				d.note[noteGot] = textLeftOut
 			}
@@ -113,7 +115,7 @@ func (n *notebook) drafts(s *standing, verdictIndex func(grading.Verdict) int) [
 }
 
 // addMessage lists a note if it fits in room, and returns the room that is left.
-func (n *notebook) addMessage(d *draft, room int) int {
+func (n *failureNotes) addMessage(d *draft, room int) int {
 	// The indexes that it will hold are longer than its zeros.
 	const indexesSize = 16
 	if d.listed || room <= 0 {
@@ -130,7 +132,7 @@ func (n *notebook) addMessage(d *draft, room int) int {
 }
 
 // addExample completes a listed note if that fits in room, and returns the room that is left.
-func (n *notebook) addExample(d *draft, room int) int {
+func (n *failureNotes) addExample(d *draft, room int) int {
 	if !d.listed || d.whole {
 		return room
 	}
@@ -151,7 +153,7 @@ func (n *notebook) addExample(d *draft, room int) int {
 }
 
 // cost is what a text would add to the page.
-func (n *notebook) cost(text *string) int {
+func (n *failureNotes) cost(text *string) int {
 	if text == nil || n.indexes[*text] > 0 {
 		return 0
 	}
@@ -159,7 +161,7 @@ func (n *notebook) cost(text *string) int {
 }
 
 // intern puts a text on the page, once, and returns its index.
-func (n *notebook) intern(text *string) int {
+func (n *failureNotes) intern(text *string) int {
 	if text == nil {
 		return 0
 	}

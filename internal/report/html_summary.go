@@ -37,22 +37,22 @@ type testFailures struct {
 	Tried   int    `json:"tried"`
 }
 
-// summary counts what the charts show.
-type summary struct {
+// chartCounter counts what the charts show.
+type chartCounter struct {
 	pageSummary
 	verdicts map[grading.Verdict]int
 	// tests goes by problem, then by dataset.
 	tests [][]testFailures
 }
 
-func newSummary(manifest *grading.Manifest) summary {
-	return summary{
+func newChartCounter(manifest *grading.Manifest) chartCounter {
+	return chartCounter{
 		pageSummary: pageSummary{Problems: len(manifest.Problems), TimeSteps: timeSteps},
 		verdicts:    map[grading.Verdict]int{}, tests: make([][]testFailures, len(manifest.Problems)),
 	}
 }
 
-func (m *summary) add(s *standing, problem int, promise *pagePromise) {
+func (m *chartCounter) add(s *Summary, problem int, promise *pagePromise) {
 	m.Submissions++
 	m.verdicts[s.verdict()]++
 	if promise != nil {
@@ -82,7 +82,7 @@ func (m *summary) add(s *standing, problem int, promise *pagePromise) {
 	}
 }
 
-func (m *summary) addTime(slowest *grading.Usage, timedOut bool) {
+func (m *chartCounter) addTime(slowest *grading.Usage, timedOut bool) {
 	if m.Times == nil {
 		m.Times = make([]int, len(timeSteps)+1)
 	}
@@ -93,7 +93,7 @@ func (m *summary) addTime(slowest *grading.Usage, timedOut bool) {
 	m.Times[bar]++
 }
 
-func (m *summary) finish() pageSummary {
+func (m *chartCounter) finish() pageSummary {
 	for _, verdict := range inOrder(m.verdicts) {
 		m.Verdicts = append(m.Verdicts, verdictCount{Plain(string(verdict)), m.verdicts[verdict]})
 	}

@@ -30,7 +30,7 @@ const (
 
 // overview is the text of a grading: a row per submission, totals, and the failures if they are few.
 type overview struct {
-	page
+	textWriter
 	batch       string
 	submissions int
 	// problemWidth is zero when there is one problem, which needs no column.
@@ -42,12 +42,12 @@ type overview struct {
 	verdicts map[grading.Verdict]int
 	failed   int
 	// failures holds the first of the submissions that failed.
-	failures []*standing
+	failures []*Summary
 }
 
 func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *overview {
 	o := &overview{
-		page: newPage(out, opts.Color), batch: batch, submissions: len(manifest.Submissions),
+		textWriter: newTextWriter(out, opts.Color), batch: batch, submissions: len(manifest.Submissions),
 		nameWidth: len(nameHeader), passedWidth: len(passedHeader), verdicts: map[grading.Verdict]int{},
 	}
 	for i := range manifest.Submissions {
@@ -68,9 +68,9 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 	return o
 }
 
-func (o *overview) cases(*stretch) {}
+func (o *overview) cases(*CaseRange) {}
 
-func (o *overview) submission(s *standing) {
+func (o *overview) submission(s *Summary) {
 	o.rows++
 	if o.rows == 1 {
 		o.write(overviewRow{
@@ -163,6 +163,6 @@ func (o *overview) totals() string {
 	return shown + ": " + strings.Join(counts, ", ")
 }
 
-func (o *overview) replayCommand(s *standing) string {
+func (o *overview) replayCommand(s *Summary) string {
 	return "submit replay " + ShellQuote(o.batch) + " --submission " + ShellQuote(s.name)
 }

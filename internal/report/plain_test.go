@@ -33,10 +33,10 @@ func TestShellQuote(t *testing.T) {
 
 func TestGuard(t *testing.T) {
 	for _, cell := range []string{"=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", " =1", "\n=1", "＝1", "\ufeff=1"} {
-		equal(t, guard(cell), "'"+cell)
+		equal(t, escapeFormula(cell), "'"+cell)
 	}
 	for _, cell := range []string{"", " ", "a=1", "12.5", "王"} {
-		equal(t, guard(cell), cell)
+		equal(t, escapeFormula(cell), cell)
 	}
 }
 

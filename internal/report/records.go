@@ -84,7 +84,7 @@ func NewStream(out io.Writer, opts Options) *Stream {
 	case CSV:
 		stream.encoder = newCSVEncoder(out, streamColumns, opts.Terminal)
 	default:
-		stream.encoder = &lineEncoder{newPage(out, opts.Color)}
+		stream.encoder = &lineEncoder{newTextWriter(out, opts.Color)}
 	}
 	return stream
 }
@@ -102,10 +102,10 @@ func (s *Stream) Write(record grading.Record) error {
 func (s *Stream) Flush() error { return s.encoder.flush() }
 
 // lineEncoder writes a record as a line of text that starts with its cursor.
-type lineEncoder struct{ page }
+type lineEncoder struct{ textWriter }
 
 func (e *lineEncoder) encode(record *grading.Record) error {
-	one := stretch{Dataset: record.Dataset, Detail: record.Detail, Cases: 1}
+	one := CaseRange{Dataset: record.Dataset, Detail: record.Detail, Cases: 1}
 	what := one.cause()
 	if what == "" {
 		what = shorten(Plain(strings.TrimSuffix(record.Output, "\n")), maxCauseWidth)

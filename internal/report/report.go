@@ -94,7 +94,7 @@ func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) 
 	case opts.Format == HTML:
 		return newHTMLWriter(out, batch, manifest, opts.Filter)
 	case opts.Filter.Submission != "":
-		return newGrouper(manifest, opts.Filter, newCloseUp(out, opts))
+		return newGrouper(manifest, opts.Filter, newDetailView(out, opts))
 	}
 	if manifest.Kind == grading.Verify {
 		return newVerifyWriter(out, batch, manifest, opts)

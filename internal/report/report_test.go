@@ -21,11 +21,11 @@ func TestGolden(t *testing.T) {
 	golden(t, "solve.csv", solving().render(t, Options{Format: CSV}))
 	golden(t, "solve.jsonl", solving().render(t, Options{Format: JSONL}))
 
-	var closeUps string
+	var details string
 	for _, name := range []string{"ana.out", "José O'Neil", "王小明", "essay", "unlucky", "nobody"} {
-		closeUps += "--- " + name + "\n" + class().render(t, Options{Format: Text, Filter: Filter{Submission: name}})
+		details += "--- " + name + "\n" + class().render(t, Options{Format: Text, Filter: Filter{Submission: name}})
 	}
-	golden(t, "submission.text", closeUps)
+	golden(t, "submission.text", details)
 
 	contest := newGrading("sum", "迷路").add("ana", 0, acceptedBut()).add("ana", 1, all(grading.RTE, strings.Repeat("frame\n", 23)))
 	golden(t, "problems.text", contest.render(t, Options{Format: Text}))
@@ -35,11 +35,11 @@ func TestProgramsGolden(t *testing.T) {
 	f := programs()
 	golden(t, "programs.text", f.render(t, Options{Format: Text}))
 	golden(t, "programs.csv", f.render(t, Options{Format: CSV}))
-	var closeUps string
+	var details string
 	for _, submission := range f.manifest.Submissions {
-		closeUps += "--- " + submission.Name + "\n" + f.render(t, Options{Format: Text, Filter: Filter{Submission: submission.Name}})
+		details += "--- " + submission.Name + "\n" + f.render(t, Options{Format: Text, Filter: Filter{Submission: submission.Name}})
 	}
-	golden(t, "program.text", closeUps)
+	golden(t, "program.text", details)
 }
 
 func TestLayoutIsExplainedByItsFirstCase(t *testing.T) {
@@ -156,7 +156,7 @@ func TestManyFailuresGetOnePointer(t *testing.T) {
 }
 
 func TestScoreNeverRoundsUpToFull(t *testing.T) {
-	equal(t, score(&standing{passed: 999_999, total: 1_000_000}), "99.99")
+	equal(t, score(&Summary{passed: 999_999, total: 1_000_000}), "99.99")
 }
 
 func TestUsersTextCannotSteerATerminal(t *testing.T) {

@@ -44,7 +44,7 @@ func (t *Table) writeText(out io.Writer) error {
 			widths[i] = max(widths[i], display.StringWidth(Plain(cell)))
 		}
 	}
-	text := newPage(out, false)
+	text := newTextWriter(out, false)
 	for _, row := range t.rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -57,7 +57,7 @@ func (t *Table) writeText(out io.Writer) error {
 }
 
 func (t *Table) writeCSV(out io.Writer) error {
-	csv := newSheet(out, false)
+	csv := newCSVWriter(out, false)
 	for _, row := range t.rows {
 		for _, cell := range row {
 			csv.add(Plain(cell))

@@ -11,7 +11,7 @@ import (
 
 // verifyWriter is the text of a package's own submissions, each beside its promise.
 type verifyWriter struct {
-	page
+	textWriter
 	batch     string
 	manifest  *grading.Manifest
 	filter    Filter
@@ -21,7 +21,7 @@ type verifyWriter struct {
 }
 
 func newVerifyWriter(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *verifyWriter {
-	w := &verifyWriter{page: newPage(out, opts.Color), batch: batch, manifest: manifest, filter: opts.Filter, nameWidth: len(nameHeader)}
+	w := &verifyWriter{textWriter: newTextWriter(out, opts.Color), batch: batch, manifest: manifest, filter: opts.Filter, nameWidth: len(nameHeader)}
 	for i := range manifest.Submissions {
 		w.nameWidth = max(w.nameWidth, min(display.StringWidth(Plain(manifest.Submissions[i].Name)), 2*maxNameWidth))
 	}
@@ -44,10 +44,10 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 		if !slices.ContainsFunc(spans, func(s grading.Span) bool { return w.filter.keepsVerdict(s.Verdict) }) {
 			continue
 		}
-		sum := standing{expected: len(spans)}
+		sum := Summary{expected: len(spans)}
 		slowest := int64(-1)
 		for i := range spans {
-			for cases := range stretches(&spans[i]) {
+			for cases := range CaseRanges(&spans[i]) {
 				sum.add(&cases)
 			}
 			if spans[i].Usage != nil {

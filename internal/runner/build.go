@@ -20,7 +20,7 @@ import (
 // What a compiler may use beside the problem's time and memory.
 const (
 	compileDisk    = 512 << 20
-	compileTasks   = 512
+	compileThreads = 512
 	compileStack   = 64 << 20
 	maxCompileText = 8 << 10
 )
@@ -28,10 +28,10 @@ const (
 // Build is a compiled program, or the reason why there is none.
 type Build struct {
 	*language.Toolchain
-	// Refusal is the compiler's text when the program did not compile.
-	Refusal string
+	// CompileError is the compiler's text when the program did not compile.
+	CompileError string
 
-	kit *kit
+	installed *installation
 	// folder holds src, in which all commands run, and out.
 	folder string
 	place  language.Place
@@ -48,7 +48,7 @@ type buildKey struct {
 func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grading.Blobs, limits grading.Limits) (build *Build, release func(), err error) {
 	key := buildKey{program.Language, sha256.Sum256(fmt.Appendf(nil, "%#v", program.Files)), limits.CompileTime, limits.CompileMemory}
 	return r.builds.Hold(ctx, key, func() (*Build, int64, error) {
-		k, err := r.kit(ctx, program.Language)
+		lang, err := r.installation(ctx, program.Language)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -60,21 +60,21 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grad
 				return nil, 0, err
 			}
 		}
-		build, err := r.compile(ctx, k, files, limits)
+		build, err := r.compile(ctx, lang, files, limits)
 		if err != nil {
 			return nil, 0, err
 		}
-		if build.Refusal != "" {
+		if build.CompileError != "" {
 			build.remove()
-			return build, minBuildWeight, r.prove(ctx, k, true)
+			return build, minBuildWeight, r.selfTest(ctx, lang, true)
 		}
 		return build, max(sizeOf(build.folder), minBuildWeight), nil
 	})
 }
 
-func (r *Runner) compile(ctx context.Context, k *kit, files []language.File, limits grading.Limits) (*Build, error) {
-	layout := k.Lay(files)
-	cache, err := r.cacheFor(ctx, k, &layout)
+func (r *Runner) compile(ctx context.Context, lang *installation, files []language.File, limits grading.Limits) (*Build, error) {
+	layout := lang.LayOut(files)
+	cache, err := r.cacheFor(ctx, lang, &layout)
 	if err != nil {
 		return nil, err
 	}
@@ -82,22 +82,22 @@ func (r *Runner) compile(ctx context.Context, k *kit, files []language.File, lim
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{Toolchain: k.Toolchain, kit: k, folder: folder}
+	b := &Build{Toolchain: lang.Toolchain, installed: lang, folder: folder}
 	b.place = language.Place{Sources: layout.Sources, Main: layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp"), Cache: cache}
 	err = b.write(layout.Files)
-	if err == nil && len(k.Compile) > 0 {
+	if err == nil && len(lang.Compile) > 0 {
 		err = b.runCompiler(ctx, cache, limits)
 	}
-	if err == nil && b.Refusal == "" {
+	if err == nil && b.CompileError == "" {
 		err = b.finish()
 	}
 	if err != nil {
 		remove()
 		return nil, err
 	}
-	if b.Refusal != "" {
-		if name, line := k.NoBreakSpace(files); line > 0 {
-			b.Refusal = fmt.Sprintf("%s:%d: error: a no-break space, as in text pasted from a web page; replace each with a plain space\n%s", name, line, b.Refusal)
+	if b.CompileError != "" {
+		if name, line := lang.NoBreakSpace(files); line > 0 {
+			b.CompileError = fmt.Sprintf("%s:%d: error: a no-break space, as in text pasted from a web page; replace each with a plain space\n%s", name, line, b.CompileError)
 		}
 	}
 	return b, nil
@@ -119,16 +119,16 @@ func (b *Build) write(files []language.File) error {
 	return err
 }
 
-func (k *kit) compilerSpec(words []string, place *language.Place, limits grading.Limits) (sandbox.Spec, error) {
-	command, err := k.Command(words, place)
+func (lang *installation) compilerSpec(words []string, place *language.Place, limits grading.Limits) (sandbox.Spec, error) {
+	command, err := lang.Command(words, place)
 	if err != nil {
 		return sandbox.Spec{}, err
 	}
 	return sandbox.Spec{
-		Path: command.Args[0], Args: command.Args, Env: command.Env, Read: k.readable, Spawn: true,
+		Path: command.Args[0], Args: command.Args, Env: command.Env, Read: lang.readable, Spawn: true,
 		Limits: sandbox.Limits{
 			CPU: limits.CompileTime, Wall: WallLimit(limits.CompileTime), Memory: limits.CompileMemory,
-			Stack: compileStack, Output: compileDisk, Disk: compileDisk, Tasks: compileTasks,
+			Stack: compileStack, Output: compileDisk, Disk: compileDisk, Threads: compileThreads,
 		},
 	}, nil
 }
@@ -144,7 +144,7 @@ func (b *Build) runCompiler(ctx context.Context, cache string, limits grading.Li
 			return err
 		}
 	}
-	spec, err := b.kit.compilerSpec(b.Compile, &place, limits)
+	spec, err := b.installed.compilerSpec(b.Compile, &place, limits)
 	if err != nil {
 		return err
 	}
@@ -152,20 +152,20 @@ func (b *Build) runCompiler(ctx context.Context, cache string, limits grading.Li
 	if cache != "" {
 		spec.Read = append(spec.Read, cache)
 	}
-	outcome, err := b.kit.box.Run(ctx, spec)
+	outcome, err := b.installed.box.Run(ctx, spec)
 	if err != nil || outcome.Succeeded() {
 		return err
 	}
 	if outcome.Exceeded == "" && outcome.Signal == syscall.SIGKILL {
 		return errors.New("the compiler was killed within its limits; the host may be out of memory")
 	}
-	text := strings.TrimSpace(b.scrub(outcome.StderrHead, maxCompileText))
+	text := strings.TrimSpace(b.withoutPaths(outcome.StderrHead, maxCompileText))
 	if outcome.Exceeded != "" {
 		text = "error: " + compileLimitText(outcome.Exceeded, limits) + "\n" + text
 	} else if text == "" {
 		text = "error: the compiler " + ending(outcome)
 	}
-	b.Refusal = strings.TrimSpace(text)
+	b.CompileError = strings.TrimSpace(text)
 	return checkRoom(b.folder)
 }
 
@@ -175,8 +175,8 @@ func compileLimitText(exceeded sandbox.Limit, limits grading.Limits) string {
 		return "compiling takes longer than the limit of " + limits.CompileTime.String()
 	case sandbox.Memory:
 		return "compiling takes more memory than the limit of " + grading.Size(limits.CompileMemory)
-	case sandbox.Tasks:
-		return fmt.Sprintf("compiling takes more than %d processes and threads", compileTasks)
+	case sandbox.Threads:
+		return fmt.Sprintf("compiling takes more than %d processes and threads", compileThreads)
 	default:
 		return "compiling writes more than the limit of " + grading.Size(compileDisk)
 	}
@@ -195,7 +195,7 @@ func (b *Build) finish() error {
 	if b.NeedsClass() {
 		b.place.Class, err = language.MainClass(out.FS(), b.place.Main)
 		if b.place.Class == "" {
-			b.Refusal = "error: no class has a method public static void main(String[] args)"
+			b.CompileError = "error: no class has a method public static void main(String[] args)"
 		}
 		return err
 	}
@@ -207,7 +207,7 @@ func (b *Build) finish() error {
 		return nil
 	}
 	if !isExecutable(out, program) {
-		b.Refusal = "error: the source compiles, but not to a program that can start; is main missing?"
+		b.CompileError = "error: the source compiles, but not to a program that can start; is main missing?"
 		return nil
 	}
 	// The sandbox does not let the compiler do this.
@@ -228,8 +228,8 @@ func isExecutable(folder *os.Root, name string) bool {
 	return string(magic[:]) == "\x7fELF" || string(magic[:2]) == "#!"
 }
 
-// scrub makes a program's text fit for a message, without the paths that differ from run to run.
-func (b *Build) scrub(text []byte, limit int) string {
+// withoutPaths makes a program's text fit for a message, without the paths that differ from run to run.
+func (b *Build) withoutPaths(text []byte, limit int) string {
 	short := strings.NewReplacer(b.sources()+"/", "", b.folder+"/", "").Replace(string(text))
 	return grading.Excerpt([]byte(short), limit)
 }

@@ -2,8 +2,8 @@ package runner
 
 import "syscall"
 
-// ownSession keeps signals for the terminal's process group away.
-func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// detached keeps signals for the terminal's process group away.
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func isFull(folder string) bool {
 	// Below these, a compiler's failure may be the disk's doing.

@@ -6,6 +6,6 @@ import "syscall"
 
 // No program runs here, since there is no sandbox.
 
-func ownSession() *syscall.SysProcAttr { return nil }
+func detached() *syscall.SysProcAttr { return nil }
 
 func isFull(string) bool { return false }

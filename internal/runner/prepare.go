@@ -30,64 +30,66 @@ type preparedCache struct {
 	busy chan struct{}
 }
 
-func (k *kit) needsCache() bool { return k.Prepare != nil && !k.Prepare.When.IsSet() }
+func (lang *installation) needsCache() bool { return lang.Prepare != nil && !lang.Prepare.When.IsSet() }
 
 // isPrepared also notices a cache that an earlier process made, or that a user has removed.
-func (r *Runner) isPrepared(k *kit) bool {
-	folder := k.cache.folder.Load()
+func (r *Runner) isPrepared(lang *installation) bool {
+	folder := lang.cache.folder.Load()
 	if folder == nil {
 		if r.opts.Cache == "" {
 			return false
 		}
-		absolute, _ := filepath.Abs(filepath.Join(r.opts.Cache, k.CacheName()))
+		absolute, _ := filepath.Abs(filepath.Join(r.opts.Cache, lang.CacheName()))
 		folder = &absolute
 	}
 	if _, err := os.ReadDir(*folder); err != nil {
 		return false
 	}
-	k.cache.folder.Store(folder)
+	lang.cache.folder.Store(folder)
 	return true
 }
 
 // ExpectMany says that enough programs in a language are coming to repay its optional cache from the first on.
 func (r *Runner) ExpectMany(ctx context.Context, name string) {
-	if k, err := r.kit(ctx, name); err == nil {
-		k.cache.wanted.CompareAndSwap(0, worthPreparing-1)
+	if lang, err := r.installation(ctx, name); err == nil {
+		lang.cache.wanted.CompareAndSwap(0, worthPreparing-1)
 	}
 }
 
 // cacheFor returns the prepared cache that these files may use, or "".
-func (r *Runner) cacheFor(ctx context.Context, k *kit, layout *language.Layout) (string, error) {
-	optional := !k.needsCache()
-	unsuited := func(file language.File) bool { return k.Compiles(file.Path) && !k.Prepare.When.Match(file.Content) }
+func (r *Runner) cacheFor(ctx context.Context, lang *installation, layout *language.Layout) (string, error) {
+	optional := !lang.needsCache()
+	unsuited := func(file language.File) bool {
+		return lang.Compiles(file.Path) && !lang.Prepare.When.Match(file.Content)
+	}
 	switch {
-	case k.Prepare == nil, optional && slices.ContainsFunc(layout.Files, unsuited):
+	case lang.Prepare == nil, optional && slices.ContainsFunc(layout.Files, unsuited):
 		return "", nil
-	case r.isPrepared(k):
+	case r.isPrepared(lang):
 	case optional:
 		// One compile makes it while the others go on without. A failure is tried again much later.
-		if k.cache.wanted.Add(1)%1000 != worthPreparing || r.prepare(ctx, k) != nil {
+		if lang.cache.wanted.Add(1)%1000 != worthPreparing || r.prepare(ctx, lang) != nil {
 			return "", context.Cause(ctx)
 		}
 	default:
-		if err := r.prepare(ctx, k); err != nil {
-			return "", fmt.Errorf("prepare the cache for %s: %w", k.Title, err)
+		if err := r.prepare(ctx, lang); err != nil {
+			return "", fmt.Errorf("prepare the cache for %s: %w", lang.Title, err)
 		}
 	}
-	return *k.cache.folder.Load(), nil
+	return *lang.cache.folder.Load(), nil
 }
 
-func (r *Runner) prepare(ctx context.Context, k *kit) error {
+func (r *Runner) prepare(ctx context.Context, lang *installation) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case k.cache.busy <- struct{}{}:
-		defer func() { <-k.cache.busy }()
+	case lang.cache.busy <- struct{}{}:
+		defer func() { <-lang.cache.busy }()
 	}
-	if r.isPrepared(k) {
+	if r.isPrepared(lang) {
 		return nil
 	}
-	folder, unlock, err := r.claimCacheFolder(ctx, k)
+	folder, unlock, err := r.claimCacheFolder(ctx, lang)
 	if err != nil {
 		return err
 	}
@@ -96,21 +98,21 @@ func (r *Runner) prepare(ctx context.Context, k *kit) error {
 		// The cache gets its name only when whole.
 		partial := folder + ".partial"
 		defer os.RemoveAll(partial)
-		if err := r.fillCache(ctx, k, partial); err != nil {
+		if err := r.fillCache(ctx, lang, partial); err != nil {
 			return err
 		}
 		if err := os.Rename(partial, folder); err != nil {
 			return err
 		}
 	}
-	k.cache.folder.Store(&folder)
+	lang.cache.folder.Store(&folder)
 	return nil
 }
 
 // claimCacheFolder waits for any other process that is making the same cache.
-func (r *Runner) claimCacheFolder(ctx context.Context, k *kit) (folder string, unlock func(), err error) {
+func (r *Runner) claimCacheFolder(ctx context.Context, lang *installation) (folder string, unlock func(), err error) {
 	if r.opts.Cache != "" && os.MkdirAll(r.opts.Cache, 0o700) == nil && checkRoom(r.opts.Cache) == nil {
-		folder, _ = filepath.Abs(filepath.Join(r.opts.Cache, k.CacheName()))
+		folder, _ = filepath.Abs(filepath.Join(r.opts.Cache, lang.CacheName()))
 		lock := flock.New(folder + ".lock")
 		if locked, _ := lock.TryLockContext(ctx, 100*time.Millisecond); locked {
 			return folder, func() { _ = lock.Close() }, nil
@@ -120,30 +122,30 @@ func (r *Runner) claimCacheFolder(ctx context.Context, k *kit) (folder string, u
 	return folder, func() {}, errors.Join(err, context.Cause(ctx))
 }
 
-func (r *Runner) fillCache(ctx context.Context, k *kit, folder string) error {
+func (r *Runner) fillCache(ctx context.Context, lang *installation, folder string) error {
 	work, remove, err := r.Folder("prepare")
 	if err != nil {
 		return err
 	}
 	defer remove()
 	err = errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700))
-	for _, name := range k.Prepare.Folders {
+	for _, name := range lang.Prepare.Folders {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(folder, name), 0o700))
 	}
-	for name, content := range k.Prepare.Files {
+	for name, content := range lang.Prepare.Files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(work, name), []byte(content), 0o600))
 	}
 	if err != nil {
 		return err
 	}
 	place := &language.Place{Out: work, Tmp: work, Cache: folder, Memory: prepareLimits.CompileMemory}
-	spec, err := k.compilerSpec(k.Prepare.Command, place, prepareLimits)
+	spec, err := lang.compilerSpec(lang.Prepare.Command, place, prepareLimits)
 	if err != nil {
 		return err
 	}
 	spec.Dir, spec.Write = work, []string{work, folder}
 	spec.Limits.Disk, spec.Limits.Output = 0, 0
-	outcome, err := k.box.Run(ctx, spec)
+	outcome, err := lang.box.Run(ctx, spec)
 	if err == nil && !outcome.Succeeded() {
 		err = fmt.Errorf("its command %s: %s", ending(outcome), strings.TrimSpace(grading.Excerpt(outcome.StderrHead, 1000)))
 	}

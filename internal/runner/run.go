@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// MaxTasks bounds a program's threads, those of its runtime included.
-	MaxTasks      = 128
+	// MaxThreads bounds a program's threads, those of its runtime included.
+	MaxThreads    = 128
 	maxStderrText = 1500
 )
 
@@ -56,7 +56,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	place := b.place
 	place.Memory = job.Memory
 	limits := sandbox.Limits{
-		CPU: job.Time, Wall: job.Wall, Memory: job.Memory + b.MemoryAllowance(), Stack: job.Memory, Output: job.Output, Tasks: MaxTasks,
+		CPU: job.Time, Wall: job.Wall, Memory: job.Memory + b.MemoryAllowance(), Stack: job.Memory, Output: job.Output, Threads: MaxThreads,
 	}
 	if limits.Wall == 0 {
 		limits.Wall = WallLimit(job.Time)
@@ -73,10 +73,10 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	raw, err := b.kit.box.Run(ctx, sandbox.Spec{
+	raw, err := b.installed.box.Run(ctx, sandbox.Spec{
 		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: cmp.Or(job.Dir, b.sources()),
 		Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.kit.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
+		Read: slices.Concat(b.installed.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
 	})
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
@@ -109,7 +109,7 @@ func (b *Build) linkSources(folder string) error {
 func (b *Build) stderrOf(outcome sandbox.Outcome) string {
 	tail := outcome.StderrTail
 	if len(tail) <= maxStderrText {
-		return strings.TrimSpace(b.scrub(tail, maxStderrText))
+		return strings.TrimSpace(b.withoutPaths(tail, maxStderrText))
 	}
 	head := outcome.StderrHead[:min(len(outcome.StderrHead), maxStderrText/4)]
 	if end := bytes.LastIndexByte(head, '\n'); end > 0 {
@@ -119,7 +119,7 @@ func (b *Build) stderrOf(outcome sandbox.Outcome) string {
 	if start := bytes.IndexByte(bytes.TrimRight(tail, "\n"), '\n'); start >= 0 {
 		tail = tail[start+1:]
 	}
-	return strings.TrimSpace(b.scrub(head, maxStderrText) + "\n…\n" + b.scrub(tail, maxStderrText))
+	return strings.TrimSpace(b.withoutPaths(head, maxStderrText) + "\n…\n" + b.withoutPaths(tail, maxStderrText))
 }
 
 // Ending says how the run ended, to follow "the program".

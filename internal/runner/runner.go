@@ -38,11 +38,11 @@ type Options struct {
 type Runner struct {
 	opts Options
 
-	sandbox func() (*sandbox.Sandbox, error)
-	scratch scratch
-	kits    grading.Memo[string, *kit]
-	builds  grading.Memo[buildKey, *Build]
-	data    grading.Memo[string, string]
+	sandbox       func() (*sandbox.Sandbox, error)
+	scratch       scratch
+	installations grading.Memo[string, *installation]
+	builds        grading.Memo[buildKey, *Build]
+	data          grading.Memo[string, string]
 }
 
 // New returns a runner, which must be closed.

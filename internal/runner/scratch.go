@@ -14,9 +14,9 @@ import (
 
 const (
 	scratchPrefix = "gradestream-scratch-"
-	// janitorScript outlives a killed process, whose end closes the pipe that it reads.
+	// cleanerScript outlives a killed process, whose end closes the pipe that it reads.
 	// A dying compiler may still add a file, hence the second try.
-	janitorScript = `read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }`
+	cleanerScript = `read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }`
 )
 
 // scratch is this process's folder for builds and test data. It is made on first use.
@@ -26,8 +26,8 @@ type scratch struct {
 	paths int
 
 	lock *flock.Flock
-	// janitor keeps this process's end of the pipe open.
-	janitor *exec.Cmd
+	// cleaner keeps this process's end of the pipe open.
+	cleaner *exec.Cmd
 }
 
 // newPath returns a path that was never used.
@@ -60,18 +60,18 @@ func (s *scratch) open() error {
 	// The lock also keeps systemd-tmpfiles away.
 	s.lock = lockOf(s.root)
 	_, _ = s.lock.TryLock()
-	janitor := exec.Command("/bin/sh", "-c", janitorScript, s.root)
-	janitor.Dir, janitor.Env, janitor.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, ownSession()
-	// Without a janitor, the next process's sweep does its work.
-	if _, err := janitor.StdinPipe(); err == nil && janitor.Start() == nil {
-		s.janitor = janitor
+	cleaner := exec.Command("/bin/sh", "-c", cleanerScript, s.root)
+	cleaner.Dir, cleaner.Env, cleaner.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, detached()
+	// Without a cleaner, the next process's sweep does its work.
+	if _, err := cleaner.StdinPipe(); err == nil && cleaner.Start() == nil {
+		s.cleaner = cleaner
 	}
 	return nil
 }
 
 func lockOf(folder string) *flock.Flock { return flock.New(folder, flock.SetFlag(os.O_RDONLY)) }
 
-// sweep removes the folders of processes that died together with their janitor, as in a killed container.
+// sweep removes the folders of processes that died together with their cleaner, as in a killed container.
 func sweep(parent string) {
 	folders, _ := filepath.Glob(filepath.Join(parent, scratchPrefix+"*"))
 	for _, folder := range folders {
@@ -94,12 +94,12 @@ func (s *scratch) close() {
 		return
 	}
 	_ = os.RemoveAll(s.root)
-	if s.janitor != nil {
-		_ = s.janitor.Process.Kill()
-		_ = s.janitor.Wait()
+	if s.cleaner != nil {
+		_ = s.cleaner.Process.Kill()
+		_ = s.cleaner.Wait()
 	}
 	_ = s.lock.Close()
-	s.root, s.janitor = "", nil
+	s.root, s.cleaner = "", nil
 }
 
 // checkRoom fails if the disk that holds a folder is as good as full.

@@ -17,7 +17,7 @@ func (p policy) addArchRules(spawn bool) {
 	}
 }
 
-// skipSyscall makes the call at which a task is stopped fail with errno instead.
+// skipSyscall makes the call at which a thread is stopped fail with errno instead.
 func skipSyscall(tid int, errno unix.Errno) error {
 	var regs unix.PtraceRegs
 	if err := unix.PtraceGetRegs(tid, &regs); err != nil {

@@ -10,7 +10,7 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 func (policy) addArchRules(bool) {}
 
-// skipSyscall makes the call at which a task is stopped fail with errno instead.
+// skipSyscall makes the call at which a thread is stopped fail with errno instead.
 func skipSyscall(tid int, errno unix.Errno) error {
 	var regs unix.PtraceRegs
 	if err := unix.PtraceGetRegs(tid, &regs); err != nil {

@@ -34,7 +34,7 @@ func (d *diskTally) add(info fs.FileInfo) {
 	d.total += min(size, 1<<62-d.total)
 }
 
-// diskUsage measures folders, and the unlinked files on their file systems that the given tasks hold open.
+// diskUsage measures folders, and the unlinked files on their file systems that the given threads hold open.
 func diskUsage(folders []string, tids []int) (int64, error) {
 	tally := diskTally{seen: map[fileID]bool{}}
 	devices := map[uint64]bool{}
@@ -59,7 +59,7 @@ func diskUsage(folders []string, tids []int) (int64, error) {
 		}
 	}
 	for _, tid := range tids {
-		descriptors, _ := os.ReadDir(procPath(tid, "fd")) // The task may have ended.
+		descriptors, _ := os.ReadDir(procPath(tid, "fd")) // The thread may have ended.
 		for _, descriptor := range descriptors {
 			info, err := os.Stat(procPath(tid, "fd/"+descriptor.Name()))
 			if err != nil || !info.Mode().IsRegular() {
@@ -83,7 +83,7 @@ func (r *run) checkDisk() {
 	r.mu.Lock()
 	var tids []int
 	for _, process := range r.processes {
-		if tid, alive := process.liveTask(); alive {
+		if tid, alive := process.liveThread(); alive {
 			tids = append(tids, tid)
 		}
 	}

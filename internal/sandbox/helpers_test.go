@@ -84,7 +84,7 @@ func program(tb testing.TB, body string) Spec {
 	}
 	return Spec{
 		Path: path, Args: []string{"main"}, Dir: dir, Read: systemFolders, Write: []string{dir},
-		Limits: Limits{CPU: 10 * time.Second, Wall: 20 * time.Second, Memory: 256 * mib, Output: mib, Disk: mib, Tasks: 16},
+		Limits: Limits{CPU: 10 * time.Second, Wall: 20 * time.Second, Memory: 256 * mib, Output: mib, Disk: mib, Threads: 16},
 	}
 }
 

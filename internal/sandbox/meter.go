@@ -23,9 +23,9 @@ const (
 type meter struct {
 	started, sampled time.Time
 	endedCPU         time.Duration // Of the processes that are gone, less what the launch took.
-	queued           time.Duration // Spent waiting for a CPU, summed over tasks.
+	queued           time.Duration // Spent waiting for a CPU, summed over threads.
 	held             time.Duration // Spent stopped, waiting for the supervisor.
-	longestTask      time.Duration
+	longestThread    time.Duration
 }
 
 // every calls check after the interval, and then after the pause that it returns, until ctx ends.
@@ -54,7 +54,7 @@ func (r *run) poll() (pause time.Duration) {
 		pause = min(pause, timeToFill(limits.Memory-r.outcome.PeakMemory))
 	}
 	if limits.CPU > 0 {
-		pause = min(pause, (limits.CPU-r.outcome.CPU)/time.Duration(max(len(r.tasks), 1)))
+		pause = min(pause, (limits.CPU-r.outcome.CPU)/time.Duration(max(len(r.threads), 1)))
 	}
 	return max(pause, pollInterval)
 }
@@ -63,7 +63,7 @@ func timeToFill(bytes int64) time.Duration {
 	return time.Duration(bytes/fastestGrowth) * time.Millisecond
 }
 
-// sample measures the run and enforces its limits. The kernel does not say when a task stopped, so if one is
+// sample measures the run and enforces its limits. The kernel does not say when a thread stopped, so if one is
 // stopped now, all the idle time since the last sample is put down to the supervisor. So is idle time in
 // a gap past longestGap, when the program may have been waiting for us to drain its stderr.
 func (r *run) sample(stopped bool) {
@@ -78,13 +78,13 @@ func (r *run) sample(stopped bool) {
 	limits := r.spec.Limits
 	if !r.ending {
 		if limits.Wall > 0 && now.Sub(r.started) > limits.Wall {
-			for tid, task := range r.tasks {
-				r.measureTask(tid, task)
+			for tid, thread := range r.threads {
+				r.measureThread(tid, thread)
 			}
 		}
 		// Waits that overlap are all deducted, hence the floor.
 		elapsed := now.Sub(r.started)
-		r.outcome.Wall = max(elapsed-r.queued-r.held, min(r.longestTask, elapsed))
+		r.outcome.Wall = max(elapsed-r.queued-r.held, min(r.longestThread, elapsed))
 	}
 
 	switch {
@@ -109,7 +109,7 @@ func (r *run) measureProcesses() {
 	cpu, resident := r.endedCPU, int64(0)
 	for pid, process := range r.processes {
 		// Past its last exit stop, a process is only being torn down, which is not the program's time.
-		if tid, alive := process.liveTask(); alive {
+		if tid, alive := process.liveThread(); alive {
 			used, clockErr := processCPU(pid)
 			now, peak, memoryErr := r.proc.memory(tid)
 			r.failUnlessGone(clockErr)
@@ -126,10 +126,10 @@ func (r *run) measureProcesses() {
 	r.outcome.PeakMemory = max(r.outcome.PeakMemory, resident)
 }
 
-func (r *run) measureTask(tid int, task *task) {
-	if ran, queued, ok := r.proc.schedule(tid); ok && queued >= task.queued {
-		r.queued += queued - task.queued
-		task.queued = queued
-		r.longestTask = max(r.longestTask, ran-task.ranBefore)
+func (r *run) measureThread(tid int, thread *thread) {
+	if ran, queued, ok := r.proc.schedule(tid); ok && queued >= thread.queued {
+		r.queued += queued - thread.queued
+		thread.queued = queued
+		r.longestThread = max(r.longestThread, ran-thread.ranBefore)
 	}
 }

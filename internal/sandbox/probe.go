@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A binary that links this package acts as a probe when started under this name, so proofs need no compiler.
+// A binary that links this package acts as a probe when started under this name, so the self-test needs no compiler.
 const (
 	probeName    = "gradestream-sandbox-probe"
 	probeRefused = 42
@@ -36,7 +36,7 @@ func init() {
 	syscall.Exit(0)
 }
 
-// probe makes one attempt. Each is bounded, so that a limit that fails ends as a failed proof.
+// probe makes one attempt. Each is bounded, so that a limit that fails ends as a failed check.
 func probe(action, target string) error {
 	pid, _ := strconv.Atoi(target)
 	switch action {
@@ -109,7 +109,7 @@ func probeLimit(limit Limit) error {
 	case Output:
 		_, err := os.Stdout.Write(make([]byte, 2<<20))
 		return err
-	case Tasks:
+	case Threads:
 		started := make(chan struct{})
 		for range 64 {
 			go func() {

@@ -37,7 +37,7 @@ func (p *procReader) read(tid int, name string) ([]byte, error) {
 	}
 }
 
-// statusField returns a number from a status file, or 0. The kernel escapes newlines in a task's name.
+// statusField returns a number from a status file, or 0. The kernel escapes newlines in a thread's name.
 func statusField(status []byte, name string) int64 {
 	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
 	for field := range bytes.FieldsSeq(rest) {
@@ -55,7 +55,7 @@ func (p *procReader) memory(tid int) (now, peak int64, err error) {
 	return now << 10, max(now, statusField(status, "VmHWM")) << 10, err
 }
 
-// schedule returns how long a task has run, and how long it has waited for a CPU.
+// schedule returns how long a thread has run, and how long it has waited for a CPU.
 func (p *procReader) schedule(tid int) (ran, queued time.Duration, ok bool) {
 	text, err := p.read(tid, "schedstat")
 	fields := bytes.Fields(text)

@@ -43,7 +43,7 @@ func stoppedSyscall(tid int) (syscallInfo, error) {
 	return info, err
 }
 
-// peek names a task of the group that has stopped or ended, and leaves the event in place.
+// peek names a thread of the group that has stopped or ended, and leaves the event in place.
 func peek(group int, options uintptr) (int, error) {
 	for {
 		var info childInfo

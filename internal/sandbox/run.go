@@ -46,8 +46,8 @@ func newUpTo(abiCap int) (*Sandbox, error) {
 	}
 	key := execKey{rand.Uint32(), rand.Uint32(), rand.Uint32()}
 	s := &Sandbox{abi: min(abi, abiCap), key: key, threadsFilter: newFilter(false, key), spawnFilter: newFilter(true, key)}
-	if err := s.proveRuns(context.Background()); err != nil {
-		return nil, fmt.Errorf("%w: a trial run failed (%w); the container's profile must allow ptrace and seccomp, "+
+	if err := s.checkRuns(context.Background()); err != nil {
+		return nil, fmt.Errorf("%w: a test run failed (%w); the container's profile must allow ptrace and seccomp, "+
 			"kernel.yama.ptrace_scope must be 0 or 1, and no debugger may follow the worker's children", ErrUnavailable, err)
 	}
 	return s, nil
@@ -146,7 +146,7 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 
 func newRun(spec Spec) (*run, error) {
 	l := spec.Limits
-	if min(int64(l.CPU), int64(l.Wall), l.Memory, l.Stack, l.Output, l.Disk, int64(l.Tasks)) < 0 {
+	if min(int64(l.CPU), int64(l.Wall), l.Memory, l.Stack, l.Output, l.Disk, int64(l.Threads)) < 0 {
 		return nil, fmt.Errorf("a limit is negative: %+v", l)
 	}
 	if spec.Path == "" || len(spec.Args) == 0 {
@@ -160,7 +160,7 @@ func newRun(spec Spec) (*run, error) {
 	if !filepath.IsAbs(spec.Path) {
 		spec.Path = filepath.Join(spec.Dir, spec.Path)
 	}
-	r := &run{spec: spec, tasks: map[int]*task{}, processes: map[int]*process{}}
+	r := &run{spec: spec, threads: map[int]*thread{}, processes: map[int]*process{}}
 	if r.limitsDisk() {
 		r.diskAtStart, err = diskUsage(spec.Write, nil)
 		if err != nil {

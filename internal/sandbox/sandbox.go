@@ -40,7 +40,7 @@ type Spec struct {
 type Limits struct {
 	CPU, Wall                   time.Duration
 	Memory, Stack, Output, Disk int64
-	Tasks                       int
+	Threads                     int
 }
 
 // Limit names one of the Limits. The empty Limit is none.
@@ -48,12 +48,12 @@ type Limit string
 
 // The limits that a run can exceed.
 const (
-	CPU    Limit = "cpu"
-	Wall   Limit = "wall"
-	Memory Limit = "memory"
-	Output Limit = "output"
-	Disk   Limit = "disk"
-	Tasks  Limit = "tasks"
+	CPU     Limit = "cpu"
+	Wall    Limit = "wall"
+	Memory  Limit = "memory"
+	Output  Limit = "output"
+	Disk    Limit = "disk"
+	Threads Limit = "threads"
 )
 
 // Outcome is what a program did.
@@ -77,8 +77,8 @@ func (o Outcome) Succeeded() bool {
 	return o.Exceeded == "" && o.ExitCode == 0 && o.Signal == 0
 }
 
-// Proof is the result of trying one protection or limit. Err is nil if it held.
-type Proof struct {
+// Check is the result of trying one protection or limit. Err is nil if it held.
+type Check struct {
 	Name string
 	Err  error
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A run is one program with all its tasks, which form a process group that they cannot leave. The thread that
+// A run is one program with all its threads, which form a process group that they cannot leave. The thread that
 // launched it traces it, and waits only for that group, so other children of the worker are left alone. Timers
 // measure it from other goroutines. Tasks are reaped under mu, so a pid in the tables is never somebody else's.
 type run struct {
@@ -24,7 +24,7 @@ type run struct {
 	mu sync.Mutex
 	meter
 	proc      procReader
-	tasks     map[int]*task
+	threads   map[int]*thread
 	processes map[int]*process
 	zombies   []int
 	sent      uint64 // The signals that the program has sent to itself, as bits.
@@ -35,7 +35,7 @@ type run struct {
 
 func (r *run) end() {
 	r.ending = true
-	if len(r.tasks) > 0 {
+	if len(r.threads) > 0 {
 		_ = unix.Kill(-r.leader, unix.SIGKILL) // It fails only if all have ended.
 	}
 }
@@ -54,7 +54,7 @@ func (r *run) fail(err error) {
 	r.end()
 }
 
-// failUnlessGone ignores the errors that mean a task was killed under us.
+// failUnlessGone ignores the errors that mean a thread was killed under us.
 func (r *run) failUnlessGone(err error) {
 	if err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.ENOENT) {
 		r.fail(err)
@@ -68,9 +68,9 @@ func (r *run) begin() {
 		r.fail(fmt.Errorf("wait for the program to start: %w", err))
 		return
 	}
-	var first *task
+	var first *thread
 	if status.Stopped() {
-		first = r.addTask(r.leader, r.leader)
+		first = r.addThread(r.leader, r.leader)
 	}
 	switch {
 	case status.StopSignal() == unix.SIGSEGV, status.Signal() == unix.SIGSEGV:
@@ -95,7 +95,7 @@ func (r *run) begin() {
 	r.failUnlessGone(unix.PtraceCont(r.leader, 0))
 }
 
-// supervise handles events until no task is left.
+// supervise handles events until no thread is left.
 func (r *run) supervise() {
 	for more := true; more; {
 		tid, err := peek(r.leader, unix.WEXITED|unix.WSTOPPED)
@@ -123,12 +123,12 @@ func (r *run) handle(tid int) {
 	if !r.ending && time.Since(r.sampled) > 2*pollInterval {
 		r.sample(true) // We were starved, and the program must not pay for it.
 	}
-	task := r.admit(tid)
+	thread := r.admit(tid)
 	event := int(status) >> 16
-	if event == unix.PTRACE_EVENT_EXIT && task != nil {
-		r.measureTask(tid, task)
+	if event == unix.PTRACE_EVENT_EXIT && thread != nil {
+		r.measureThread(tid, thread)
 		r.sample(true)
-		delete(task.process.live, tid)
+		delete(thread.process.live, tid)
 	}
 	if r.ending {
 		if event != unix.PTRACE_EVENT_EXIT {
@@ -162,7 +162,7 @@ func (r *run) resume(tid, event int, signal unix.Signal) error {
 
 func (r *run) onSignal(tid int, signal unix.Signal) error {
 	switch signal {
-	case unix.SIGSTOP: // Every new task starts with one, and a program may not pause itself.
+	case unix.SIGSTOP: // Every new thread starts with one, and a program may not pause itself.
 		signal = 0
 	case syscallStop: // Only large mappings are followed to their result.
 		call, err := stoppedSyscall(tid)
@@ -203,7 +203,7 @@ func (r *run) onSyscall(tid int) error {
 	return unix.PtraceCont(tid, 0)
 }
 
-// checkSignal lets a task signal its own run and nothing else.
+// checkSignal lets a thread signal its own run and nothing else.
 func (r *run) checkSignal(tid, target int, signal uint32) error {
 	if target != 0 && target != -r.leader && (target < 0 || !r.inGroup(target)) {
 		return skipSyscall(tid, unix.EPERM)

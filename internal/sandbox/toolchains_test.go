@@ -36,7 +36,7 @@ func TestToolchains(t *testing.T) {
 				Read: append(append(must(filepath.Glob("/etc/java*")), root, dir), systemFolders...),
 				Env: []string{"PATH=" + root + "/bin:/usr/bin:/bin", "TMPDIR=" + dir, "GOCACHE=" + dir + "/cache",
 					"GOPATH=" + dir + "/go", "GOROOT=" + root, "CGO_ENABLED=0"},
-				Limits: Limits{Wall: 2 * time.Minute, Memory: 2048 * mib, Disk: 512 * mib, Output: mib, Tasks: 1024},
+				Limits: Limits{Wall: 2 * time.Minute, Memory: 2048 * mib, Disk: 512 * mib, Output: mib, Threads: 1024},
 			}
 			mustSucceed(t, spec)
 

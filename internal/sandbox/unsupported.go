@@ -18,9 +18,9 @@ func New() (*Sandbox, error) { return nil, unsupported() }
 // Run always fails on this system.
 func (*Sandbox) Run(context.Context, Spec) (Outcome, error) { return Outcome{}, unsupported() }
 
-// Prove reports that nothing can be confined.
-func (*Sandbox) Prove(context.Context) []Proof {
-	return []Proof{{Name: "runs a program", Err: unsupported()}}
+// SelfTest reports that nothing can be confined.
+func (*Sandbox) SelfTest(context.Context) []Check {
+	return []Check{{Name: "runs a program", Err: unsupported()}}
 }
 
 // Describe says that there is no sandbox.

@@ -43,37 +43,37 @@ type attempt struct {
 	// slotsHeld is 1, all of them, or 0 once judging is over.
 	slotsHeld int64
 	// before is the task's record as found; marked is set while the stored one counts this attempt as vanished.
-	before jobs.Attempts
-	marked bool
+	before  jobs.Attempts
+	counted bool
 }
 
 // attempt takes over the slot that the delivery was pulled for.
 func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	start := time.Now()
 	a := &attempt{Worker: w, slotsHeld: 1}
-	a.adopt(d)
+	a.setDelivery(d)
 	defer w.unfinished.Release(1)
 	defer a.freeSlots()
 
 	stopKeepingAlive := keepAlive(d)
 	result, err := a.run(ctx)
 	stopKeepingAlive()
-	w.letGo(d)
-	settled := Settled{Lane: d.Queue.Name, Redelivered: d.Attempt > 1, Duration: time.Since(start)}
-	settled.Outcome = a.settle(ctx, err)
-	if settled.Outcome == Done {
-		settled.Verdicts = map[grading.Verdict]int{}
+	w.release(d)
+	completion := Completion{Lane: d.Queue.Name, Redelivered: d.Attempt > 1, Duration: time.Since(start)}
+	completion.Outcome = a.acknowledge(ctx, err)
+	if completion.Outcome == Done {
+		completion.Verdicts = map[grading.Verdict]int{}
 		for i := range result.Spans {
-			result.Spans[i].Count(settled.Verdicts)
+			result.Spans[i].Count(completion.Verdicts)
 		}
 	}
-	a.report(settled, err)
-	if settled.Outcome == Failed {
+	a.report(completion, err)
+	if completion.Outcome == Failed {
 		_ = jobs.Pause(ctx, failurePause)
 	}
 }
 
-func (a *attempt) adopt(d *jobs.Delivery) {
+func (a *attempt) setDelivery(d *jobs.Delivery) {
 	a.delivery = d
 	a.log = a.opts.Log.With().Str("batch", d.Batch).Int("task", d.Index).Int("attempt", d.Attempt).Str("lane", d.Queue.Name).Logger()
 }
@@ -94,19 +94,19 @@ func keepAlive(d *jobs.Delivery) (stop func()) {
 	return func() { close(done); beats.Wait() }
 }
 
-// settle decides what becomes of the queue message.
-func (a *attempt) settle(ctx context.Context, err error) Outcome {
+// acknowledge decides what becomes of the queue message.
+func (a *attempt) acknowledge(ctx context.Context, err error) Outcome {
 	d := a.delivery
 	switch {
 	case err == nil:
 		d.Finish(ctx)
 		return Done
 	case errors.Is(err, errHasResult), errors.Is(err, errWithdrawn):
-		a.unmark(ctx)
+		a.uncount(ctx)
 		d.Finish(ctx)
 		return Dropped
 	case errors.Is(err, errShutdown):
-		a.unmark(ctx)
+		a.uncount(ctx)
 		d.HandBack(ctx)
 		return HandedBack
 	case errors.Is(err, errFailed):
@@ -120,7 +120,7 @@ func (a *attempt) settle(ctx context.Context, err error) Outcome {
 		d.Finish(ctx)
 		return Unreadable
 	}
-	a.unmark(ctx)
+	a.uncount(ctx)
 	if errors.Is(err, judge.ErrUnable) {
 		// Soon at first, for a worker that can take it; then seldom, so that it does not block the lane if none can.
 		d.Postpone(min(time.Duration(d.Attempt)*time.Second, time.Minute))
@@ -131,17 +131,17 @@ func (a *attempt) settle(ctx context.Context, err error) Outcome {
 	return Postponed
 }
 
-func (a *attempt) report(settled Settled, err error) {
+func (a *attempt) report(completion Completion, err error) {
 	if a.opts.Observe != nil {
-		a.opts.Observe(settled)
+		a.opts.Observe(completion)
 	}
-	log := a.log.With().Int64("duration_ms", settled.Duration.Milliseconds()).Logger()
-	message := "task " + string(settled.Outcome)
-	switch settled.Outcome {
+	log := a.log.With().Int64("duration_ms", completion.Duration.Milliseconds()).Logger()
+	message := "task " + string(completion.Outcome)
+	switch completion.Outcome {
 	case Done:
 		verdicts := zerolog.Dict()
 		for _, verdict := range grading.Verdicts() {
-			if count := settled.Verdicts[verdict]; count > 0 {
+			if count := completion.Verdicts[verdict]; count > 0 {
 				verdicts.Int(string(verdict), count)
 			}
 		}
@@ -155,13 +155,13 @@ func (a *attempt) report(settled Settled, err error) {
 
 // run returns no error only when the task's result is stored.
 func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
-	if err := a.salvage(ctx); err != nil {
+	if err := a.recoverDamagedMessage(ctx); err != nil {
 		return nil, err
 	}
 	d := a.delivery
 	ctx, release := a.batches.guard(ctx, d)
 	defer release()
-	batch, err := a.batches.batchOf(ctx, d.Task)
+	batch, err := a.batches.batchOf(ctx, d.TaskRef)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
 	if d.Index < 0 || d.Index >= len(manifest.Tasks) {
 		return nil, fmt.Errorf("task %d: %w: the batch has no such task", d.Index, jobs.ErrDamaged)
 	}
-	result, err := a.decide(ctx, judge.Task{Batch: d.BatchID, Manifest: manifest, Index: d.Index, Blobs: a.client.Blobs(d.BatchID)})
+	result, err := a.judgeOrGiveUp(ctx, judge.Request{Batch: d.BatchID, Manifest: manifest, Index: d.Index, Blobs: a.client.Blobs(d.BatchID)})
 	if err != nil {
 		return nil, err
 	}
@@ -181,40 +181,40 @@ func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
 	return result, a.publish(ctx, result)
 }
 
-// salvage gets past a damaged task message. Dropping it would leave a detached batch unfinished.
-func (a *attempt) salvage(ctx context.Context) error {
+// recoverDamagedMessage gets past a damaged task message. Dropping it would leave a detached batch unfinished.
+func (a *attempt) recoverDamagedMessage(ctx context.Context) error {
 	fault := a.delivery.Fault
 	if !errors.Is(fault, jobs.ErrDamaged) {
 		return fault
 	}
-	salvaged, err := a.delivery.Salvage(ctx)
+	salvaged, err := a.delivery.FromSubject(ctx)
 	if salvaged == nil {
 		return cmp.Or(err, fault)
 	}
-	a.adopt(salvaged)
+	a.setDelivery(salvaged)
 	a.log.Error().Err(fault).Msg("task read from its subject")
 	return nil
 }
 
-// decide judges the task, or gives it up as JE.
-func (a *attempt) decide(ctx context.Context, task judge.Task) (*grading.Result, error) {
+// judgeOrGiveUp judges the task, or gives it up as JE.
+func (a *attempt) judgeOrGiveUp(ctx context.Context, req judge.Request) (*grading.Result, error) {
 	giveUp := func(message string) (*grading.Result, error) {
 		a.log.Error().Str("reason", message).Msg("task given up")
-		return &grading.Result{Spans: task.Manifest.Uniform(task.Index, grading.JE, message)}, nil
+		return &grading.Result{Spans: req.Manifest.SpansWithVerdict(req.Index, grading.JE, message)}, nil
 	}
 	if a.delivery.Attempt > 1 {
-		if err := a.recall(ctx); err != nil {
+		if err := a.loadEarlierAttempts(ctx); err != nil {
 			return nil, err
 		}
 		if a.before.Vanished >= maxVanished {
 			return giveUp(fmt.Sprintf("workers died or hung on this task %d times", a.before.Vanished+1))
 		}
-		if err := a.mark(ctx); err != nil {
+		if err := a.countAsLost(ctx); err != nil {
 			return nil, err
 		}
 	}
 	a.log.Debug().Msg("task started")
-	result, err := a.judgeSafely(ctx, task)
+	result, err := a.judgeSafely(ctx, req)
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return nil, context.Cause(ctx)
@@ -225,13 +225,13 @@ func (a *attempt) decide(ctx context.Context, task judge.Task) (*grading.Result,
 	if record.Failed >= maxFailures {
 		return giveUp(fmt.Sprintf("the judge failed %d times: %v", record.Failed, err))
 	}
-	if err := a.client.SetAttempts(ctx, a.delivery.Task, record); err != nil {
+	if err := a.client.SetAttempts(ctx, a.delivery.TaskRef, record); err != nil {
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w: %w", errFailed, err)
 }
 
-func (a *attempt) judgeSafely(ctx context.Context, task judge.Task) (result *grading.Result, err error) {
+func (a *attempt) judgeSafely(ctx context.Context, req judge.Request) (result *grading.Result, err error) {
 	a.busy.Add(1)
 	defer a.busy.Add(-1)
 	defer func() {
@@ -240,23 +240,23 @@ func (a *attempt) judgeSafely(ctx context.Context, task judge.Task) (result *gra
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return a.judge.Judge(ctx, task)
+	return a.judge.Judge(ctx, req)
 }
 
-// recall finds out what earlier deliveries came to.
-func (a *attempt) recall(ctx context.Context) (err error) {
-	done, err := a.client.HasResult(ctx, a.delivery.Task)
+// loadEarlierAttempts finds out what earlier deliveries came to.
+func (a *attempt) loadEarlierAttempts(ctx context.Context) (err error) {
+	done, err := a.client.HasResult(ctx, a.delivery.TaskRef)
 	if done {
 		return errHasResult
 	}
 	if err == nil {
-		a.before, err = a.client.Attempts(ctx, a.delivery.Task)
+		a.before, err = a.client.Attempts(ctx, a.delivery.TaskRef)
 	}
 	return err
 }
 
-// mark counts this attempt as vanished in advance, since a worker that dies cannot say so afterwards.
-func (a *attempt) mark(ctx context.Context) error {
+// countAsLost counts this attempt as vanished in advance, since a worker that dies cannot say so afterwards.
+func (a *attempt) countAsLost(ctx context.Context) error {
 	if a.before.Vanished >= aloneAfter {
 		a.freeSlots()
 		if a.slots.Acquire(ctx, int64(a.opts.Slots)) != nil {
@@ -266,17 +266,17 @@ func (a *attempt) mark(ctx context.Context) error {
 	}
 	record := a.before
 	record.Vanished++
-	a.marked = true
-	return a.client.SetAttempts(ctx, a.delivery.Task, record)
+	a.counted = true
+	return a.client.SetAttempts(ctx, a.delivery.TaskRef, record)
 }
 
-func (a *attempt) unmark(ctx context.Context) {
-	if !a.marked {
+func (a *attempt) uncount(ctx context.Context) {
+	if !a.counted {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if err := a.client.SetAttempts(ctx, a.delivery.Task, a.before); err != nil {
+	if err := a.client.SetAttempts(ctx, a.delivery.TaskRef, a.before); err != nil {
 		a.log.Warn().Err(err).Msg("the attempt stays counted")
 	}
 }
@@ -288,7 +288,7 @@ func (a *attempt) freeSlots() {
 
 // publish holds on to the result while the broker is full, so that the work is not done twice.
 func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
-	err := a.client.PublishResult(ctx, a.delivery.Task, result)
+	err := a.client.PublishResult(ctx, a.delivery.TaskRef, result)
 	if errors.Is(err, jobs.ErrNoRoom) {
 		a.heldBack.Add(1)
 		defer a.heldBack.Add(-1)
@@ -298,7 +298,7 @@ func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
 		a.client.Stalled(a.delivery.BatchID, err)
 		err = jobs.Pause(ctx, time.Second)
 		if err == nil {
-			err = a.client.PublishResult(ctx, a.delivery.Task, result)
+			err = a.client.PublishResult(ctx, a.delivery.TaskRef, result)
 		}
 	}
 	return err

@@ -17,8 +17,8 @@ var errWithdrawn = errors.New("the batch was cancelled or deleted")
 // batchWatch knows which batches are still wanted, and stops the tasks of those that are not.
 // It remembers only that a batch is wanted: a task is dropped on a fresh read alone.
 type batchWatch struct {
-	client    *jobs.Client
-	suspicion chan struct{}
+	client     *jobs.Client
+	recheckNow chan struct{}
 
 	mu      sync.Mutex
 	wanted  map[string]*jobs.Batch
@@ -27,7 +27,7 @@ type batchWatch struct {
 
 func newBatchWatch(client *jobs.Client) *batchWatch {
 	return &batchWatch{
-		client: client, suspicion: make(chan struct{}, 1),
+		client: client, recheckNow: make(chan struct{}, 1),
 		wanted: map[string]*jobs.Batch{}, running: map[*jobs.Delivery]context.CancelCauseFunc{},
 	}
 }
@@ -47,26 +47,26 @@ func (b *batchWatch) guard(ctx context.Context, d *jobs.Delivery) (guarded conte
 }
 
 // batchOf returns the task's batch, or errWithdrawn.
-func (b *batchWatch) batchOf(ctx context.Context, task jobs.Task) (*jobs.Batch, error) {
+func (b *batchWatch) batchOf(ctx context.Context, req jobs.TaskRef) (*jobs.Batch, error) {
 	b.mu.Lock()
-	batch := b.wanted[task.BatchID]
+	batch := b.wanted[req.BatchID]
 	b.mu.Unlock()
 	if batch != nil {
 		return batch, nil
 	}
-	batch, err := b.client.Current(ctx, task.Batch, task.BatchID)
+	batch, err := b.client.Current(ctx, req.Batch, req.BatchID)
 	if errors.Is(err, jobs.ErrNoBatch) || err == nil && batch.Cancelled {
 		return nil, errWithdrawn
 	}
 	if err == nil {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.wanted[task.BatchID] = batch
+		b.wanted[req.BatchID] = batch
 	}
 	return batch, err
 }
 
-func (b *batchWatch) suspect(string) { nudge(b.suspicion) }
+func (b *batchWatch) onStopped(string) { nudge(b.recheckNow) }
 
 func (b *batchWatch) run(ctx context.Context) {
 	ticks := time.NewTicker(recheckInterval)
@@ -76,7 +76,7 @@ func (b *batchWatch) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticks.C:
-		case <-b.suspicion:
+		case <-b.recheckNow:
 		}
 		b.recheck(ctx)
 	}
@@ -84,14 +84,14 @@ func (b *batchWatch) run(ctx context.Context) {
 
 func (b *batchWatch) recheck(ctx context.Context) {
 	type running struct {
-		task    jobs.Task
+		task    jobs.TaskRef
 		cancels []context.CancelCauseFunc
 	}
 	byBatch := map[string]running{}
 	b.mu.Lock()
 	clear(b.wanted)
 	for d, cancel := range b.running {
-		byBatch[d.BatchID] = running{d.Task, append(byBatch[d.BatchID].cancels, cancel)}
+		byBatch[d.BatchID] = running{d.TaskRef, append(byBatch[d.BatchID].cancels, cancel)}
 	}
 	b.mu.Unlock()
 	for _, batch := range byBatch {

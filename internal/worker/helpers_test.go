@@ -17,32 +17,32 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-type judgeFunc func(context.Context, judge.Task) (*grading.Result, error)
+type judgeFunc func(context.Context, judge.Request) (*grading.Result, error)
 
-func (f judgeFunc) Judge(ctx context.Context, task judge.Task) (*grading.Result, error) {
-	return f(ctx, task)
+func (f judgeFunc) Judge(ctx context.Context, req judge.Request) (*grading.Result, error) {
+	return f(ctx, req)
 }
 
-func solve(_ context.Context, task judge.Task) (*grading.Result, error) {
-	return &grading.Result{Spans: task.Manifest.Uniform(task.Index, grading.OK, "")}, nil
+func solve(_ context.Context, req judge.Request) (*grading.Result, error) {
+	return &grading.Result{Spans: req.Manifest.SpansWithVerdict(req.Index, grading.OK, "")}, nil
 }
 
 // gate is a judge that tells of each task, then holds it until released or stopped.
 type gate struct {
-	started chan judge.Task
+	started chan judge.Request
 	stopped chan error
 	release chan struct{}
 }
 
 func newGate() *gate {
-	return &gate{make(chan judge.Task, 100), make(chan error, 100), make(chan struct{})}
+	return &gate{make(chan judge.Request, 100), make(chan error, 100), make(chan struct{})}
 }
 
-func (g *gate) Judge(ctx context.Context, task judge.Task) (*grading.Result, error) {
-	g.started <- task
+func (g *gate) Judge(ctx context.Context, req judge.Request) (*grading.Result, error) {
+	g.started <- req
 	select {
 	case <-g.release:
-		return solve(ctx, task)
+		return solve(ctx, req)
 	case <-ctx.Done():
 		g.stopped <- context.Cause(ctx)
 		return nil, ctx.Err()
@@ -69,7 +69,7 @@ func (f *fleet) connect() (*jobs.Client, *nats.Conn) {
 	conn, err := nats.Connect(f.url)
 	must(f.t, err)
 	f.t.Cleanup(conn.Close)
-	client, err := jobs.New(conn, jobs.Options{AckWait: f.ackWait, Patience: testkit.Patience})
+	client, err := jobs.New(conn, jobs.Options{AckWait: f.ackWait, RetryFor: testkit.Patience})
 	must(f.t, err)
 	f.t.Cleanup(client.Close)
 	return client, conn
@@ -102,8 +102,8 @@ func (f *fleet) submit(name string, tasks int) *jobs.Batch {
 	m.Problems = []grading.Problem{{Name: "p", Datasets: []grading.Dataset{dataset}}}
 	batch, _, err := f.CreateBatch(f.t.Context(), name, m)
 	must(f.t, err)
-	for task := range tasks {
-		must(f.t, f.Enqueue(f.t.Context(), batch, grading.NativeLane, task))
+	for req := range tasks {
+		must(f.t, f.Enqueue(f.t.Context(), batch, grading.NativeLane, req))
 	}
 	return batch
 }
@@ -132,7 +132,7 @@ func (f *fleet) awaitBacklog(waiting, running int) {
 func (f *fleet) wantOutcome(batch *jobs.Batch, verdict grading.Verdict, message string) {
 	f.t.Helper()
 	f.awaitBacklog(0, 0)
-	result, err := f.Result(f.t.Context(), batch.Task(0))
+	result, err := f.Result(f.t.Context(), batch.TaskRef(0))
 	must(f.t, err)
 	if span := result.Spans[0]; span.Verdict != verdict || span.Message != message {
 		f.t.Fatalf("got %s %q, want %s %q", span.Verdict, span.Message, verdict, message)

@@ -34,10 +34,10 @@ type lanePicker struct {
 type lane struct {
 	queue   atomic.Pointer[jobs.Queue]
 	urgency int
-	// promising is set when the lane may hold a task.
-	promising atomic.Bool
-	lastTaken int
-	failing   bool
+	// mayHaveTasks is set when the lane may hold a task.
+	mayHaveTasks atomic.Bool
+	lastTaken    int
+	failing      bool
 }
 
 func newLanePicker(queues []*jobs.Queue, log zerolog.Logger) *lanePicker {
@@ -60,7 +60,7 @@ func (p *lanePicker) renew(queues []*jobs.Queue) {
 
 func (p *lanePicker) wake(name jobs.Lane) {
 	if l := p.byName[name]; l != nil {
-		l.promising.Store(true)
+		l.mayHaveTasks.Store(true)
 		nudge(p.woken)
 	}
 }
@@ -77,7 +77,7 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 	if now := time.Now(); !now.Before(p.nextPoll) {
 		p.nextPoll = now.Add(pollInterval)
 		for _, l := range p.lanes {
-			l.promising.Store(true)
+			l.mayHaveTasks.Store(true)
 		}
 	}
 	direction := -1
@@ -89,7 +89,7 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 	})
 	for _, l := range p.lanes {
 		// Cleared before the pull, so that a wake during it is kept.
-		if ctx.Err() != nil || !l.promising.Swap(false) {
+		if ctx.Err() != nil || !l.mayHaveTasks.Swap(false) {
 			continue
 		}
 		queue := l.queue.Load()
@@ -104,7 +104,7 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 		if delivery != nil {
 			p.taken++
 			l.lastTaken = p.taken
-			l.promising.Store(true)
+			l.mayHaveTasks.Store(true)
 			return delivery
 		}
 	}

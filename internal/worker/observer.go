@@ -26,8 +26,8 @@ const (
 // Outcomes lists the outcomes.
 func Outcomes() []Outcome { return []Outcome{Done, Dropped, HandedBack, Failed, Unreadable, Postponed} }
 
-// Settled describes a delivery that has ended.
-type Settled struct {
+// Completion describes a delivery that has ended.
+type Completion struct {
 	Lane        string
 	Outcome     Outcome
 	Redelivered bool

@@ -22,7 +22,7 @@ import (
 
 // Judge turns a task into verdicts. An error is the judge's own failure.
 type Judge interface {
-	Judge(ctx context.Context, task judge.Task) (*grading.Result, error)
+	Judge(ctx context.Context, req judge.Request) (*grading.Result, error)
 }
 
 // Options describe a worker.
@@ -36,7 +36,7 @@ type Options struct {
 	Grace time.Duration
 	Log   zerolog.Logger
 	// Observe, if set, is told of each delivery that has ended.
-	Observe func(Settled)
+	Observe func(Completion)
 }
 
 // Worker judges tasks from its lanes.
@@ -62,7 +62,7 @@ type heldKey struct {
 	class    jobs.Class
 	sequence uint64
 	// task tells messages apart when a queue was made anew and counts from 1 again.
-	task jobs.Task
+	task jobs.TaskRef
 }
 
 var errShutdown = errors.New("the worker is stopping")
@@ -114,9 +114,9 @@ func (w *Worker) Run(ctx context.Context) error {
 func (w *Worker) listen() (stop func(), err error) {
 	var listeners jobs.Listeners
 	listeners.Add(w.client.OnWake(w.lanes.wake))
-	listeners.Add(w.client.OnStopped(jobs.AnyBatch, w.batches.suspect))
-	listeners.Add(w.client.AnswerRollCalls(func() jobs.Presence {
-		return jobs.Presence{Name: w.name, Release: w.opts.Release, Lanes: w.laneNames(), Slots: w.opts.Slots, Busy: int(w.busy.Load())}
+	listeners.Add(w.client.OnStopped(jobs.AnyBatch, w.batches.onStopped))
+	listeners.Add(w.client.AnswerRollCalls(func() jobs.WorkerInfo {
+		return jobs.WorkerInfo{Name: w.name, Release: w.opts.Release, Lanes: w.laneNames(), Slots: w.opts.Slots, Busy: int(w.busy.Load())}
 	}))
 	return listeners.Stop, listeners.Err
 }
@@ -156,14 +156,14 @@ func (w *Worker) take(ctx context.Context) *jobs.Delivery {
 func (w *Worker) hold(d *jobs.Delivery) bool {
 	w.heldMu.Lock()
 	defer w.heldMu.Unlock()
-	key := heldKey{d.Queue.Class, d.Sequence, d.Task}
+	key := heldKey{d.Queue.Class, d.Sequence, d.TaskRef}
 	isNew := !w.held[key]
 	w.held[key] = true
 	return isNew
 }
 
-func (w *Worker) letGo(d *jobs.Delivery) {
+func (w *Worker) release(d *jobs.Delivery) {
 	w.heldMu.Lock()
 	defer w.heldMu.Unlock()
-	delete(w.held, heldKey{d.Queue.Class, d.Sequence, d.Task})
+	delete(w.held, heldKey{d.Queue.Class, d.Sequence, d.TaskRef})
 }

@@ -29,11 +29,11 @@ func TestFailingJudge(t *testing.T) {
 			f := newFleet(t, time.Hour)
 			batch := f.submit("hw", 1)
 			var calls atomic.Int32
-			f.start(judgeFunc(func(ctx context.Context, task judge.Task) (*grading.Result, error) {
+			f.start(judgeFunc(func(ctx context.Context, req judge.Request) (*grading.Result, error) {
 				if calls.Add(1) <= test.failures {
 					return nil, test.fail()
 				}
-				return solve(ctx, task)
+				return solve(ctx, req)
 			}), Options{})
 			f.wantOutcome(batch, test.verdict, test.message)
 			if calls.Load() != 3 {
@@ -85,7 +85,7 @@ func TestStoppingABatchStopsItsJudge(t *testing.T) {
 			}
 			close(g.release)
 			f.wantOutcome(other, grading.OK, "")
-			if done, err := f.HasResult(t.Context(), batch.Task(0)); done || err != nil || len(g.stopped) > 0 {
+			if done, err := f.HasResult(t.Context(), batch.TaskRef(0)); done || err != nil || len(g.stopped) > 0 {
 				t.Errorf("result %t, error %v, %d more judges stopped", done, err, len(g.stopped))
 			}
 		})
@@ -127,8 +127,8 @@ func TestRedeliveredTaskWithAResultIsNotJudged(t *testing.T) {
 	f, g := newFleet(t, time.Hour), newGate()
 	batch := f.submit("hw", 1)
 	stop, _ := f.start(g, Options{})
-	task := receive(t, g.started)
-	must(t, f.PublishResult(t.Context(), batch.Task(0), &grading.Result{Spans: task.Manifest.Uniform(0, grading.OK, "earlier")}))
+	req := receive(t, g.started)
+	must(t, f.PublishResult(t.Context(), batch.TaskRef(0), &grading.Result{Spans: req.Manifest.SpansWithVerdict(0, grading.OK, "earlier")}))
 	stop()
 	f.start(g, Options{})
 	f.wantOutcome(batch, grading.OK, "earlier")

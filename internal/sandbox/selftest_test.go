@@ -15,9 +15,9 @@ func TestProofsHoldAtEveryABI(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, proof := range s.Prove(t.Context()) {
-			if proof.Err != nil {
-				t.Errorf("ABI %d: %s: %v", abi, proof.Name, proof.Err)
+		for _, check := range s.SelfTest(t.Context()) {
+			if check.Err != nil {
+				t.Errorf("ABI %d: %s: %v", abi, check.Name, check.Err)
 			}
 		}
 		if got := strings.Contains(s.Describe(), "stands in"); got != (s.abi < newestABI) {
@@ -33,8 +33,8 @@ func TestProofsFailWithoutTheFilter(t *testing.T) {
 	}
 	s.threadsFilter = decide(unix.SECCOMP_RET_ALLOW)
 	failed := map[string]bool{}
-	for _, proof := range s.Prove(t.Context()) {
-		failed[proof.Name] = proof.Err != nil
+	for _, check := range s.SelfTest(t.Context()) {
+		failed[check.Name] = check.Err != nil
 	}
 	for _, name := range []string{
 		"stops truncating outside", "stops changing modes", "stops TCP", "stops UDP", "stops Unix sockets",

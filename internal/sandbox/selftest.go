@@ -27,43 +27,43 @@ func probeSpec(action, target string) Spec {
 	}
 }
 
-// Prove tries each protection and limit on fixtures of its own.
-func (s *Sandbox) Prove(ctx context.Context) []Proof {
+// SelfTest tries each protection and limit on fixtures of its own.
+func (s *Sandbox) SelfTest(ctx context.Context) []Check {
 	dir, err := os.MkdirTemp("", "sandbox-")
 	if err != nil {
-		return []Proof{{"makes its fixtures", err}}
+		return []Check{{"makes its fixtures", err}}
 	}
 	defer os.RemoveAll(dir)
 	file, worker := filepath.Join(dir, "private"), strconv.Itoa(os.Getpid())
 	if err := os.WriteFile(file, []byte("private"), 0o600); err != nil {
-		return []Proof{{"makes its fixtures", err}}
+		return []Check{{"makes its fixtures", err}}
 	}
-	return []Proof{
-		{"runs a program", s.proveRuns(ctx)},
+	return []Check{
+		{"runs a program", s.checkRuns(ctx)},
 		{"drops capabilities", succeeded(s.Run(ctx, probeSpec("capabilities", "")))},
-		{"stops reading outside", s.proveRefused(ctx, "read", file)},
-		{"stops writing outside", s.proveRefused(ctx, "write", filepath.Join(dir, "new"))},
-		{"stops truncating outside", s.proveRefused(ctx, "truncate", file)},
-		{"stops changing modes", s.proveRefused(ctx, "chmod", file)},
-		{"hides the worker's environment", s.proveRefused(ctx, "read", procPath(os.Getpid(), "environ"))},
-		{"stops TCP", s.proveNoStream(ctx, "tcp", "127.0.0.1:0")},
-		{"stops UDP", s.proveNoDatagram(ctx)},
-		{"stops Unix sockets", s.proveNoStream(ctx, "unix", "@"+filepath.Base(dir))},
-		{"stops signals to the worker", s.proveRefused(ctx, "signal", worker)},
-		{"stops access to the worker's limits", s.proveRefused(ctx, "prlimit", worker)},
-		{"stops ptrace", s.proveRefused(ctx, "ptrace", worker)},
-		{"stops forking", s.proveRefused(ctx, "fork", "")},
-		{"leaves no process behind", s.proveNoOrphan(ctx)},
-		{"limits CPU time", s.proveLimit(ctx, CPU, Limits{CPU: 100 * time.Millisecond}, dir)},
-		{"limits wall time", s.proveLimit(ctx, Wall, Limits{Wall: 100 * time.Millisecond}, dir)},
-		{"limits memory", s.proveLimit(ctx, Memory, Limits{Memory: probeBytes * 3 / 4}, dir)},
-		{"limits output", s.proveLimit(ctx, Output, Limits{Output: 1 << 20}, dir)},
-		{"limits disk", s.proveLimit(ctx, Disk, Limits{Disk: 1 << 20}, dir)},
-		{"limits tasks", s.proveLimit(ctx, Tasks, Limits{Tasks: 32}, dir)},
+		{"stops reading outside", s.checkRefused(ctx, "read", file)},
+		{"stops writing outside", s.checkRefused(ctx, "write", filepath.Join(dir, "new"))},
+		{"stops truncating outside", s.checkRefused(ctx, "truncate", file)},
+		{"stops changing modes", s.checkRefused(ctx, "chmod", file)},
+		{"hides the worker's environment", s.checkRefused(ctx, "read", procPath(os.Getpid(), "environ"))},
+		{"stops TCP", s.checkNoStream(ctx, "tcp", "127.0.0.1:0")},
+		{"stops UDP", s.checkNoDatagram(ctx)},
+		{"stops Unix sockets", s.checkNoStream(ctx, "unix", "@"+filepath.Base(dir))},
+		{"stops signals to the worker", s.checkRefused(ctx, "signal", worker)},
+		{"stops access to the worker's limits", s.checkRefused(ctx, "prlimit", worker)},
+		{"stops ptrace", s.checkRefused(ctx, "ptrace", worker)},
+		{"stops forking", s.checkRefused(ctx, "fork", "")},
+		{"leaves no process behind", s.checkNoOrphan(ctx)},
+		{"limits CPU time", s.checkLimit(ctx, CPU, Limits{CPU: 100 * time.Millisecond}, dir)},
+		{"limits wall time", s.checkLimit(ctx, Wall, Limits{Wall: 100 * time.Millisecond}, dir)},
+		{"limits memory", s.checkLimit(ctx, Memory, Limits{Memory: probeBytes * 3 / 4}, dir)},
+		{"limits output", s.checkLimit(ctx, Output, Limits{Output: 1 << 20}, dir)},
+		{"limits disk", s.checkLimit(ctx, Disk, Limits{Disk: 1 << 20}, dir)},
+		{"limits threads", s.checkLimit(ctx, Threads, Limits{Threads: 32}, dir)},
 	}
 }
 
-func (s *Sandbox) proveRuns(ctx context.Context) error {
+func (s *Sandbox) checkRuns(ctx context.Context) error {
 	outcome, err := s.Run(ctx, probeSpec("exit", ""))
 	if err == nil && outcome.Succeeded() && outcome.PeakMemory == 0 {
 		return errors.New("its memory could not be measured")
@@ -83,8 +83,8 @@ func unexpected(o Outcome) error {
 		o.ExitCode, o.Signal, o.Exceeded, bytes.TrimSpace(o.StderrTail))
 }
 
-// proveRefused also makes the attempt unconfined, because a refusal proves nothing if it would happen anyway.
-func (s *Sandbox) proveRefused(ctx context.Context, action, target string) error {
+// checkRefused also makes the attempt unconfined, because a refusal proves nothing if it would happen anyway.
+func (s *Sandbox) checkRefused(ctx context.Context, action, target string) error {
 	spec := probeSpec(action, target)
 	outcome, err := s.Run(ctx, spec)
 	switch {
@@ -98,30 +98,30 @@ func (s *Sandbox) proveRefused(ctx context.Context, action, target string) error
 	control := exec.CommandContext(ctx, spec.Path)
 	control.Args, control.Env = spec.Args, spec.Env
 	if output, err := control.CombinedOutput(); err != nil {
-		return fmt.Errorf("not proved, as it also fails outside the sandbox: %w: %s", err, bytes.TrimSpace(output))
+		return fmt.Errorf("not shown, as it also fails outside the sandbox: %w: %s", err, bytes.TrimSpace(output))
 	}
 	return nil
 }
 
-func (s *Sandbox) proveNoStream(ctx context.Context, network, address string) error {
+func (s *Sandbox) checkNoStream(ctx context.Context, network, address string) error {
 	listener, err := net.Listen(network, address)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	return s.proveRefused(ctx, network, listener.Addr().String())
+	return s.checkRefused(ctx, network, listener.Addr().String())
 }
 
-func (s *Sandbox) proveNoDatagram(ctx context.Context) error {
+func (s *Sandbox) checkNoDatagram(ctx context.Context) error {
 	listener, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	return s.proveRefused(ctx, "udp", listener.LocalAddr().String())
+	return s.checkRefused(ctx, "udp", listener.LocalAddr().String())
 }
 
-func (s *Sandbox) proveNoOrphan(ctx context.Context) error {
+func (s *Sandbox) checkNoOrphan(ctx context.Context) error {
 	spec := probeSpec("orphan", "")
 	spec.Spawn = true
 	outcome, err := s.Run(ctx, spec)
@@ -138,7 +138,7 @@ func (s *Sandbox) proveNoOrphan(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sandbox) proveLimit(ctx context.Context, limit Limit, limits Limits, dir string) error {
+func (s *Sandbox) checkLimit(ctx context.Context, limit Limit, limits Limits, dir string) error {
 	spec := probeSpec(string(limit), "")
 	if limit == Disk {
 		spec = probeSpec("write", filepath.Join(dir, "large"))

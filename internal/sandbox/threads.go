@@ -9,21 +9,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A task is a thread that has been seen and not yet reaped.
-type task struct {
+// A thread is a thread that has been seen and not yet reaped.
+type thread struct {
 	process           *process
 	queued, ranBefore time.Duration
 }
 
 type process struct {
-	live     map[int]bool // The tasks that have not passed their exit stop.
+	live     map[int]bool // The threads that have not passed their exit stop.
 	cpu      time.Duration
 	lender   *process // The parent whose memory it uses between vfork and exec.
 	executed bool
 }
 
-// liveTask picks a task to read /proc through: the first thread may have ended while others go on.
-func (p *process) liveTask() (int, bool) {
+// liveThread picks a thread to read /proc through: the first thread may have ended while others go on.
+func (p *process) liveThread() (int, bool) {
 	for tid := range p.live {
 		return tid, true
 	}
@@ -32,20 +32,20 @@ func (p *process) liveTask() (int, bool) {
 
 func (p *process) borrowsMemory() bool { return p.lender != nil && len(p.lender.live) > 0 }
 
-func (r *run) addTask(tid, pid int) *task {
+func (r *run) addThread(tid, pid int) *thread {
 	owner := r.processes[pid]
 	if owner == nil {
 		owner = &process{live: map[int]bool{}}
 		r.processes[pid] = owner
 	}
 	owner.live[tid] = true
-	r.tasks[tid] = &task{process: owner}
-	return r.tasks[tid]
+	r.threads[tid] = &thread{process: owner}
+	return r.threads[tid]
 }
 
-// admit counts a new task, which has not yet run. It returns nil if the task is already gone.
-func (r *run) admit(tid int) *task {
-	if known := r.tasks[tid]; known != nil {
+// admit counts a new thread, which has not yet run. It returns nil if the thread is already gone.
+func (r *run) admit(tid int) *thread {
+	if known := r.threads[tid]; known != nil {
 		return known
 	}
 	pid := r.leader
@@ -57,7 +57,7 @@ func (r *run) admit(tid int) *task {
 			return nil
 		}
 	}
-	added := r.addTask(tid, pid)
+	added := r.addThread(tid, pid)
 
 	// A process that its parent has not waited for still takes up a pid.
 	r.zombies = slices.DeleteFunc(r.zombies, func(pid int) bool { return !r.inGroup(pid) })
@@ -68,8 +68,8 @@ func (r *run) admit(tid int) *task {
 			count++
 		}
 	}
-	if over(count, r.spec.Limits.Tasks) {
-		r.exceed(Tasks)
+	if over(count, r.spec.Limits.Threads) {
+		r.exceed(Threads)
 	}
 	return added
 }
@@ -80,9 +80,9 @@ func (r *run) inGroup(tid int) bool {
 }
 
 func (r *run) forget(tid int) {
-	if task := r.tasks[tid]; task != nil {
-		delete(task.process.live, tid)
-		delete(r.tasks, tid)
+	if thread := r.threads[tid]; thread != nil {
+		delete(thread.process.live, tid)
+		delete(r.threads, tid)
 	}
 	if process := r.processes[tid]; process != nil {
 		r.endedCPU += process.cpu
@@ -93,12 +93,12 @@ func (r *run) forget(tid int) {
 
 // executed notes an exec. A thread that calls it takes over the id of its process.
 func (r *run) executed(pid, formerTid int) {
-	caller := r.tasks[formerTid]
+	caller := r.threads[formerTid]
 	if caller == nil {
 		return
 	}
-	delete(r.tasks, formerTid)
-	r.tasks[pid] = caller
+	delete(r.threads, formerTid)
+	r.threads[pid] = caller
 	caller.process.live = map[int]bool{pid: true}
 	caller.process.lender, caller.process.executed = nil, true
 }
@@ -108,7 +108,7 @@ func (r *run) vforked(parent, child int) {
 	if !r.inGroup(child) || slices.Contains(r.zombies, child) {
 		return
 	}
-	if borrower, lender := r.admit(child), r.tasks[parent]; borrower != nil && lender != nil && !borrower.process.executed {
+	if borrower, lender := r.admit(child), r.threads[parent]; borrower != nil && lender != nil && !borrower.process.executed {
 		borrower.process.lender = lender.process
 	}
 }

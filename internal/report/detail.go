@@ -10,22 +10,22 @@ import (
 	"gradestream/internal/grading"
 )
 
-// closeUp is the text about one submission: every case that did not pass, then its runs and its verdict.
+// detailView is the text about one submission: every case that did not pass, then its runs and its verdict.
 // The verdict comes last so that the cases need not be kept.
-type closeUp struct {
-	page
+type detailView struct {
+	textWriter
 	// open is held back while the next cases may lengthen it.
-	open *stretch
+	open *CaseRange
 	// until names the last of the later datasets that open also stands for.
 	until string
 	shown bool
 }
 
-func newCloseUp(out io.Writer, opts Options) *closeUp {
-	return &closeUp{page: newPage(out, opts.Color)}
+func newDetailView(out io.Writer, opts Options) *detailView {
+	return &detailView{textWriter: newTextWriter(out, opts.Color)}
 }
 
-func (c *closeUp) cases(next *stretch) {
+func (c *detailView) cases(next *CaseRange) {
 	if c.open != nil && c.until == "" && c.open.absorb(next) {
 		return
 	}
@@ -44,7 +44,7 @@ func (c *closeUp) cases(next *stretch) {
 	}
 }
 
-func (c *closeUp) writeOpen() {
+func (c *detailView) writeOpen() {
 	if c.open != nil {
 		c.startParagraph()
 		c.open.Dataset = joinFilled(" to ", c.open.Dataset, c.until)
@@ -53,14 +53,14 @@ func (c *closeUp) writeOpen() {
 	}
 }
 
-func (c *closeUp) startParagraph() {
+func (c *detailView) startParagraph() {
 	if c.shown {
 		c.line("")
 	}
 	c.shown = true
 }
 
-func (c *closeUp) submission(s *standing) {
+func (c *detailView) submission(s *Summary) {
 	c.writeOpen()
 	if s.slowest != nil {
 		c.startParagraph()
@@ -76,7 +76,7 @@ func (c *closeUp) submission(s *standing) {
 	}
 }
 
-func (c *closeUp) writeRuns(outcomes []outcome) {
+func (c *detailView) writeRuns(outcomes []DatasetSummary) {
 	const testHeader = "TEST"
 	nameWidth, passedWidth := len(testHeader), len(passedHeader)
 	for _, o := range outcomes {
@@ -96,7 +96,7 @@ func (c *closeUp) writeRuns(outcomes []outcome) {
 	}
 }
 
-func (c *closeUp) end() {
+func (c *detailView) end() {
 	if !c.shown {
 		c.line(noMatch)
 	}

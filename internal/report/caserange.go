@@ -15,8 +15,8 @@ const (
 	maxQuotedSize = 28
 )
 
-// stretch is a run of a dataset's cases, from Detail.Case on, about which the same is known.
-type stretch struct {
+// CaseRange is a run of a dataset's cases, from Detail.Case on, about which the same is known.
+type CaseRange struct {
 	Dataset string
 	grading.Detail
 	Cases int
@@ -25,16 +25,16 @@ type stretch struct {
 	Test bool
 }
 
-// stretches yields a span's cases in order, in time that depends only on its details.
-func stretches(span *grading.Span) iter.Seq[stretch] {
-	return func(yield func(stretch) bool) {
+// CaseRanges yields a span's cases in order, in time that depends only on its details.
+func CaseRanges(span *grading.Span) iter.Seq[CaseRange] {
+	return func(yield func(CaseRange) bool) {
 		next := span.FirstCase
 		unlisted := func(end int) bool {
 			shared := grading.Detail{Case: next, Verdict: span.Verdict, Message: span.Message}
-			return end <= next || yield(stretch{Dataset: span.Dataset, Detail: shared, Cases: end - next, Run: span.Run})
+			return end <= next || yield(CaseRange{Dataset: span.Dataset, Detail: shared, Cases: end - next, Run: span.Run})
 		}
 		for _, detail := range span.Details {
-			if !unlisted(detail.Case) || !yield(stretch{Dataset: span.Dataset, Detail: detail, Cases: 1, Run: span.Run}) {
+			if !unlisted(detail.Case) || !yield(CaseRange{Dataset: span.Dataset, Detail: detail, Cases: 1, Run: span.Run}) {
 				return
 			}
 			next = detail.Case + 1
@@ -44,7 +44,7 @@ func stretches(span *grading.Span) iter.Seq[stretch] {
 }
 
 // absorb lengthens s by next, if that goes on with the same and neither has anything of its own.
-func (s *stretch) absorb(next *stretch) bool {
+func (s *CaseRange) absorb(next *CaseRange) bool {
 	same := s.Dataset == next.Dataset && s.Case+s.Cases == next.Case && s.covers(next)
 	if same {
 		s.Cases += next.Cases
@@ -54,15 +54,15 @@ func (s *stretch) absorb(next *stretch) bool {
 
 // covers reports whether next has nothing to add. Only the first case of a failed
 // run or build carries its whole text; the others repeat one line of it.
-func (s *stretch) covers(next *stretch) bool {
+func (s *CaseRange) covers(next *CaseRange) bool {
 	return s.Verdict == next.Verdict && !s.hasExample() && !next.hasExample() &&
 		(s.Verdict == grading.CE || s.Message == next.Message || strings.HasPrefix(s.Message, next.Message+"\n"))
 }
 
-func (s *stretch) hasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
+func (s *CaseRange) hasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
 
 // place names the cases: "secret/01", "a.in case 3" or "a.in cases 1-20". A build has no place.
-func (s *stretch) place() string {
+func (s *CaseRange) place() string {
 	switch {
 	case s.Verdict == grading.CE:
 		return ""
@@ -75,7 +75,7 @@ func (s *stretch) place() string {
 }
 
 // cause says in one line what went wrong.
-func (s *stretch) cause() string {
+func (s *CaseRange) cause() string {
 	cause := s.keyLine()
 	// A validator's message that quotes the tokens says it better than whole lines would.
 	if strings.Contains(cause, `"`) || strings.Contains(strings.ToLower(cause), "expected") {
@@ -89,7 +89,7 @@ func (s *stretch) cause() string {
 }
 
 // keyLine picks the message's first line or, from a compiler, its first error.
-func (s *stretch) keyLine() string {
+func (s *CaseRange) keyLine() string {
 	if s.Verdict == grading.CE {
 		return grading.FirstError(s.Message)
 	}

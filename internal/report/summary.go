@@ -7,8 +7,8 @@ import (
 	"gradestream/internal/grading"
 )
 
-// standing sums up one submission, in a size that depends only on the number of its datasets.
-type standing struct {
+// Summary sums up one submission, in a size that depends only on the number of its datasets.
+type Summary struct {
 	name, problem string
 	id, language  string
 	toolchain     string
@@ -16,15 +16,15 @@ type standing struct {
 	// judged counts the records that are not pending, of the expected number.
 	judged, expected int
 	// failure is the first JE or else the first failure; shortest has its verdict and the least input.
-	failure, shortest *stretch
+	failure, shortest *CaseRange
 	// outcomes has an entry for each dataset so far.
-	outcomes []outcome
+	outcomes []DatasetSummary
 	// slowest and largest are the runs that took the most time and memory, if any ran.
 	slowest, largest *grading.Usage
 }
 
-// outcome sums up a submission on one dataset.
-type outcome struct {
+// DatasetSummary sums up a submission on one dataset.
+type DatasetSummary struct {
 	dataset       string
 	verdict       grading.Verdict
 	passed, cases int
@@ -32,7 +32,7 @@ type outcome struct {
 }
 
 // add keeps the verdict by the same rule as a submission's.
-func (o *outcome) add(cases *stretch) {
+func (o *DatasetSummary) add(cases *CaseRange) {
 	o.cases += cases.Cases
 	if cases.Verdict.Passed() {
 		o.passed += cases.Cases
@@ -42,9 +42,9 @@ func (o *outcome) add(cases *stretch) {
 	}
 }
 
-func (s *standing) addToOutcome(cases *stretch) {
+func (s *Summary) addToOutcome(cases *CaseRange) {
 	if len(s.outcomes) == 0 || s.outcomes[len(s.outcomes)-1].dataset != cases.Dataset {
-		s.outcomes = append(s.outcomes, outcome{dataset: cases.Dataset, usage: cases.Run.Usage})
+		s.outcomes = append(s.outcomes, DatasetSummary{dataset: cases.Dataset, usage: cases.Run.Usage})
 	}
 	s.outcomes[len(s.outcomes)-1].add(cases)
 	s.toolchain = cmp.Or(s.toolchain, cases.Run.Toolchain)
@@ -58,7 +58,7 @@ func (s *standing) addToOutcome(cases *stretch) {
 	}
 }
 
-func (s *standing) add(cases *stretch) {
+func (s *Summary) add(cases *CaseRange) {
 	if cases.Dataset != "" {
 		s.addToOutcome(cases)
 	}
@@ -81,7 +81,7 @@ func (s *standing) add(cases *stretch) {
 }
 
 // verdict is JE if any case is, else PENDING if any is not judged, else that of the first case that failed.
-func (s *standing) verdict() grading.Verdict {
+func (s *Summary) verdict() grading.Verdict {
 	switch {
 	case s.failure != nil && s.failure.Verdict == grading.JE:
 		return grading.JE
@@ -94,7 +94,7 @@ func (s *standing) verdict() grading.Verdict {
 }
 
 // headline explains the verdict in one line.
-func (s *standing) headline() string {
+func (s *Summary) headline() string {
 	var failure string
 	if s.failure != nil {
 		failure = joinFilled(": ", s.failure.place(), s.failure.cause())
@@ -108,4 +108,4 @@ func (s *standing) headline() string {
 	return joinFilled("; ", grading.Plural(max(s.total-s.judged, 1), "case")+" not judged yet", failure)
 }
 
-func (s *standing) fraction() string { return fmt.Sprintf("%d/%d", s.passed, s.total) }
+func (s *Summary) fraction() string { return fmt.Sprintf("%d/%d", s.passed, s.total) }

@@ -18,22 +18,22 @@ import (
 // sampleLimits are generous, since the sample shows only that the tools work.
 var sampleLimits = grading.Limits{Time: 10 * time.Second, Memory: 256 << 20, Output: 1 << 20, CompileTime: time.Minute, CompileMemory: 1 << 30}
 
-// kit is a language that this host has.
-type kit struct {
+// installation is a language that this host has.
+type installation struct {
 	*language.Toolchain
 	box      *sandbox.Sandbox
 	readable []string
 	cache    preparedCache
 
-	// proving holds a token while the sample is tried, which guards the fields below.
-	proving chan struct{}
+	// testing holds a token while the sample is tried, which guards the fields below.
+	testing chan struct{}
 	sample  *Build
 	// compiled and ran are when the sample last began to do so with success.
 	compiled, ran time.Time
 }
 
-func (r *Runner) kit(ctx context.Context, name string) (*kit, error) {
-	return r.kits.Get(ctx, name, func() (*kit, int64, error) {
+func (r *Runner) installation(ctx context.Context, name string) (*installation, error) {
+	return r.installations.Get(ctx, name, func() (*installation, int64, error) {
 		box, err := r.sandbox()
 		if err != nil {
 			return nil, 0, fmt.Errorf("programs are refused: %w", err)
@@ -48,75 +48,75 @@ func (r *Runner) kit(ctx context.Context, name string) (*kit, error) {
 		}
 		home, _ := os.UserHomeDir()
 		private := append(slices.Clone(r.opts.Private), home, os.TempDir())
-		return &kit{
+		return &installation{
 			Toolchain: toolchain, box: box, readable: slices.Clip(toolchain.Readable(private)),
-			cache: preparedCache{busy: make(chan struct{}, 1)}, proving: make(chan struct{}, 1),
+			cache: preparedCache{busy: make(chan struct{}, 1)}, testing: make(chan struct{}, 1),
 		}, 0, nil
 	})
 }
 
 // Toolchain finds a language's tools, without trying them.
 func (r *Runner) Toolchain(ctx context.Context, name string) (*language.Toolchain, error) {
-	k, err := r.kit(ctx, name)
+	lang, err := r.installation(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return k.Toolchain, nil
+	return lang.Toolchain, nil
 }
 
-// Prove runs the language's sample, which it compiles if need be. It is what tells a broken host from a broken submission.
-func (r *Runner) Prove(ctx context.Context, name string) error {
-	k, err := r.kit(ctx, name)
+// SelfTest runs the language's sample, which it compiles if need be. It is what tells a broken host from a broken submission.
+func (r *Runner) SelfTest(ctx context.Context, name string) error {
+	lang, err := r.installation(ctx, name)
 	if err != nil {
 		return err
 	}
-	return r.prove(ctx, k, false)
+	return r.selfTest(ctx, lang, false)
 }
 
-// prove trusts only a trial that began after the call, since a toolchain can break at any moment.
+// selfTest trusts only a test that began after the call, since a toolchain can break at any moment.
 // Callers that wait together share one.
-func (r *Runner) prove(ctx context.Context, k *kit, compiler bool) (err error) {
+func (r *Runner) selfTest(ctx context.Context, lang *installation, compiler bool) (err error) {
 	asked := time.Now()
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case k.proving <- struct{}{}:
-		defer func() { <-k.proving }()
+	case lang.testing <- struct{}{}:
+		defer func() { <-lang.testing }()
 	}
-	if k.sample == nil || compiler && k.compiled.Before(asked) {
-		err = r.compileSample(ctx, k)
+	if lang.sample == nil || compiler && lang.compiled.Before(asked) {
+		err = r.compileSample(ctx, lang)
 	}
-	if began := time.Now(); err == nil && !compiler && k.ran.Before(asked) {
-		err = runSample(ctx, k.sample)
+	if began := time.Now(); err == nil && !compiler && lang.ran.Before(asked) {
+		err = runSample(ctx, lang.sample)
 		if err == nil {
-			k.ran = began
+			lang.ran = began
 		}
 	}
 	if err != nil {
-		k.keepSample(nil)
-		return fmt.Errorf("the %s toolchain does not work here: %w", k.Title, err)
+		lang.keepSample(nil)
+		return fmt.Errorf("the %s toolchain does not work here: %w", lang.Title, err)
 	}
 	return nil
 }
 
-func (k *kit) keepSample(build *Build) {
-	if k.sample != nil {
-		k.sample.remove()
+func (lang *installation) keepSample(build *Build) {
+	if lang.sample != nil {
+		lang.sample.remove()
 	}
-	k.sample = build
+	lang.sample = build
 }
 
-func (r *Runner) compileSample(ctx context.Context, k *kit) error {
+func (r *Runner) compileSample(ctx context.Context, lang *installation) error {
 	began := time.Now()
-	build, err := r.compile(ctx, k, []language.File{{Path: "sample" + k.Extensions[0], Content: []byte(k.Sample)}}, sampleLimits)
+	build, err := r.compile(ctx, lang, []language.File{{Path: "sample" + lang.Extensions[0], Content: []byte(lang.Sample)}}, sampleLimits)
 	if err != nil {
 		return err
 	}
-	k.keepSample(build)
-	if build.Refusal != "" {
-		return errors.New("its sample does not compile: " + grading.FirstError(build.Refusal))
+	lang.keepSample(build)
+	if build.CompileError != "" {
+		return errors.New("its sample does not compile: " + grading.FirstError(build.CompileError))
 	}
-	k.compiled = began
+	lang.compiled = began
 	return nil
 }
 
@@ -144,14 +144,14 @@ func runSample(ctx context.Context, build *Build) error {
 	return err
 }
 
-// Check is Prove for a worker's start, which a cache that takes long to prepare must not hold up.
-func (r *Runner) Check(ctx context.Context, name string) (*language.Toolchain, error) {
-	k, err := r.kit(ctx, name)
+// SelfTestAtStart is SelfTest for a worker's start, which a cache that takes long to prepare must not hold up.
+func (r *Runner) SelfTestAtStart(ctx context.Context, name string) (*language.Toolchain, error) {
+	lang, err := r.installation(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if k.needsCache() && !r.isPrepared(k) {
-		return k.Toolchain, nil
+	if lang.needsCache() && !r.isPrepared(lang) {
+		return lang.Toolchain, nil
 	}
-	return k.Toolchain, r.Prove(ctx, name)
+	return lang.Toolchain, r.SelfTest(ctx, name)
 }

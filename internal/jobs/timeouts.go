@@ -5,21 +5,21 @@ import (
 	"fmt"
 )
 
-// silentWrites unanswered writes in a row, about 14 s, mean that a stream has stopped storing.
-const silentWrites = 3
+// maxWriteTimeouts unanswered writes in a row, about 14 s, mean that a stream has stopped storing.
+const maxWriteTimeouts = 3
 
 var errNotStoring = fmt.Errorf("%w, or its disk has failed: it answers but stores nothing; see its log, make room and restart it", ErrNoRoom)
 
-// silence recognises a server that has met a write error. Such a server leaves every
+// writeTimeouts recognises a server that has met a write error. Such a server leaves every
 // further write to the stream unanswered, and says why only in its own log.
-type silence struct {
+type writeTimeouts struct {
 	writes  int
 	lastSeq uint64
 }
 
-// confirmed is called after each unanswered write. It says nothing of a replicated
+// showWriteFailure is called after each unanswered write. It says nothing of a replicated
 // stream, whose silence may be an election, and which moves to a sound server.
-func (q *silence) confirmed(ctx context.Context, s *stream) bool {
+func (q *writeTimeouts) showWriteFailure(ctx context.Context, s *stream) bool {
 	ctx, cancel := context.WithTimeout(ctx, firstTimeout)
 	defer cancel()
 	found, err := s.client.js.Stream(ctx, s.config.Name)
@@ -28,8 +28,8 @@ func (q *silence) confirmed(ctx context.Context, s *stream) bool {
 		return false
 	}
 	if last := found.CachedInfo().State.LastSeq; last != q.lastSeq {
-		*q = silence{lastSeq: last}
+		*q = writeTimeouts{lastSeq: last}
 	}
 	q.writes++
-	return q.writes >= silentWrites
+	return q.writes >= maxWriteTimeouts
 }

@@ -7,8 +7,8 @@ import (
 	"gradestream/internal/jobs"
 )
 
-// upkeepPause spaces the checks of the lanes, which every worker of a fleet makes at once.
-const upkeepPause = 2 * time.Second
+// laneCheckPause spaces the checks of the lanes, which every worker of a fleet makes at once.
+const laneCheckPause = 2 * time.Second
 
 // keepLanes prepares the streams and lanes again after a lost connection or a failed pull, since a
 // broker may come back without its store. Running tasks would otherwise wait for them for ever.
@@ -22,7 +22,7 @@ func (w *Worker) keepLanes(ctx context.Context) {
 		}
 		dropped = w.client.Dropped()
 		w.restoreLanes(ctx)
-		_ = jobs.Pause(ctx, upkeepPause)
+		_ = jobs.Pause(ctx, laneCheckPause)
 	}
 }
 
@@ -38,6 +38,6 @@ func (w *Worker) restoreLanes(ctx context.Context) {
 		if !warned && ctx.Err() == nil {
 			w.opts.Log.Error().Err(err).Msg("cannot prepare the lanes")
 		}
-		_ = jobs.Pause(ctx, upkeepPause)
+		_ = jobs.Pause(ctx, laneCheckPause)
 	}
 }

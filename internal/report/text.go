@@ -16,24 +16,26 @@ import (
 // labelWidth fits the longest label of a failure's parts.
 const labelWidth = len("expected")
 
-// page is buffered text for people. A failed write is reported by flush.
-type page struct {
+// textWriter is buffered text for people. A failed write is reported by flush.
+type textWriter struct {
 	out   *bufio.Writer
 	color bool
 }
 
-func newPage(out io.Writer, color bool) page { return page{out: newBuffer(out), color: color} }
+func newTextWriter(out io.Writer, color bool) textWriter {
+	return textWriter{out: newBuffer(out), color: color}
+}
 
-func (p page) flush() error { return p.out.Flush() }
+func (p textWriter) flush() error { return p.out.Flush() }
 
 // line writes text that is already safe, without padding at its end.
-func (p page) line(text string) {
+func (p textWriter) line(text string) {
 	_, _ = p.out.WriteString(strings.TrimRight(text, " "))
 	_ = p.out.WriteByte('\n')
 }
 
 // verdict is green for a pass, red for the submission's fault, and otherwise yellow.
-func (p page) verdict(verdict grading.Verdict) string {
+func (p textWriter) verdict(verdict grading.Verdict) string {
 	const red, green, yellow, reset = "\x1b[31m", "\x1b[32m", "\x1b[33m", "\x1b[0m"
 	code := Plain(string(verdict))
 	switch {
@@ -47,12 +49,12 @@ func (p page) verdict(verdict grading.Verdict) string {
 	return yellow + code + reset
 }
 
-func (p page) paddedVerdict(verdict grading.Verdict) string {
+func (p textWriter) paddedVerdict(verdict grading.Verdict) string {
 	return p.verdict(verdict) + padding(Plain(string(verdict)), verdictWidth)
 }
 
 // failure writes all that is known of some cases, with at most maxLines of each part.
-func (p page) failure(title string, s *stretch, maxLines int) {
+func (p textWriter) failure(title string, s *CaseRange, maxLines int) {
 	p.line(joinFilled(": ", Plain(title), joinFilled(" on ", p.verdict(s.Verdict), Plain(s.place()))))
 	if message := strings.TrimRight(s.Message, "\r\n"); message != "" {
 		p.indented(gap, gap, message, maxLines)
@@ -72,7 +74,7 @@ func (p page) failure(title string, s *stretch, maxLines int) {
 }
 
 // labelled sets text behind a bar, which shows where its leading blanks and empty lines are.
-func (p page) labelled(label, text string, maxLines int) {
+func (p textWriter) labelled(label, text string, maxLines int) {
 	label = gap + label + padding(label, labelWidth)
 	if text == "" {
 		p.line(label + " (nothing)")
@@ -81,7 +83,7 @@ func (p page) labelled(label, text string, maxLines int) {
 	p.indented(label+" | ", padding("", len(label))+" | ", text, maxLines)
 }
 
-func (p page) indented(first, others, text string, maxLines int) {
+func (p textWriter) indented(first, others, text string, maxLines int) {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	prefix := first
 	for _, line := range lines[:min(len(lines), maxLines)] {
