@@ -15,6 +15,7 @@ import (
 	"gradestream/internal/language"
 	"gradestream/internal/report"
 	"gradestream/internal/runner"
+	"gradestream/internal/tuning"
 )
 
 const (
@@ -122,7 +123,7 @@ func (a *app) connect(ctx context.Context) (*broker.Conn, error) {
 	if err != nil {
 		return nil, badInput(err)
 	}
-	config.AllowForSyncs()
+	tuning.AllowForSyncs()
 	return broker.Embed(ctx, store, opts)
 }
 

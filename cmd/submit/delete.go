@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/jobs"
+	"gradestream/internal/wire"
 )
 
 func (a *app) deleteCommand() *cobra.Command {
@@ -52,7 +53,7 @@ func (a *app) deleteNamed(ctx context.Context, s *connection, names []string) er
 	for i, name := range names {
 		var err error
 		found[i], err = findBatch(ctx, s, name)
-		if err != nil && !errors.Is(err, jobs.ErrDamaged) {
+		if err != nil && !errors.Is(err, wire.ErrDamaged) {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/report/diff"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -45,7 +46,7 @@ func (a *app) diff(ctx context.Context, s *connection, oldName, newName string) 
 	if err != nil {
 		return err
 	}
-	for _, side := range []*report.Snapshot{before, after} {
+	for _, side := range []*diff.Snapshot{before, after} {
 		if side.Unfinished {
 			a.console.warn("batch %s is unfinished or cancelled", side.Batch)
 			err = errNotClean
@@ -62,8 +63,8 @@ func openGrading(ctx context.Context, s *connection, name string) (*batch.Batch,
 	return b, err
 }
 
-func (a *app) snapshot(ctx context.Context, b *batch.Batch) (*report.Snapshot, error) {
-	snapshot := report.NewSnapshot(b.Name, b.Manifest)
+func (a *app) snapshot(ctx context.Context, b *batch.Batch) (*diff.Snapshot, error) {
+	snapshot := diff.NewSnapshot(b.Name, b.Manifest)
 	return snapshot, a.read(ctx, b, false, func(result *grading.Result) error {
 		snapshot.Add(result)
 		return nil
@@ -71,10 +72,10 @@ func (a *app) snapshot(ctx context.Context, b *batch.Batch) (*report.Snapshot, e
 }
 
 // compare writes how a batch differs from an earlier one, and returns its snapshot.
-func (a *app) compare(ctx context.Context, before *report.Snapshot, b *batch.Batch, out io.Writer, opts report.Options) (*report.Snapshot, error) {
+func (a *app) compare(ctx context.Context, before *diff.Snapshot, b *batch.Batch, out io.Writer, opts report.Options) (*diff.Snapshot, error) {
 	after, err := a.snapshot(ctx, b)
 	if err != nil {
 		return nil, err
 	}
-	return after, report.WriteDiff(out, before, after, opts)
+	return after, diff.Write(out, before, after, opts)
 }

@@ -8,6 +8,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
 	"gradestream/internal/report"
+	"gradestream/internal/text"
 )
 
 // plannedSubmission is a line of `--dry-run --format jsonl`.
@@ -37,7 +38,7 @@ func planned(plan *problem.Plan, index int) plannedSubmission {
 		one.Language = "answers"
 		if answer.Missing {
 			missing++
-			one.Message = fmt.Sprintf("no answer to %d of %s", missing, grading.Plural(len(graded.Datasets), "dataset"))
+			one.Message = fmt.Sprintf("no answer to %d of %s", missing, text.Plural(len(graded.Datasets), "dataset"))
 		}
 	}
 	return one
@@ -48,7 +49,7 @@ func (a *app) printPlan(plan *problem.Plan) error {
 	for i := range plan.Manifest.Problems {
 		p := &plan.Manifest.Problems[i]
 		limit := cmp.Or(report.TimeLimitOf(p), "a time limit that would be inferred")
-		a.console.say("%s: %s, %s, %s of memory", p.Name, grading.Plural(len(p.Datasets), "dataset"), limit, grading.Size(p.Limits.Memory))
+		a.console.say("%s: %s, %s, %s of memory", p.Name, text.Plural(len(p.Datasets), "dataset"), limit, text.Size(p.Limits.Memory))
 	}
 	rows := make([]plannedSubmission, len(plan.Manifest.Submissions))
 	for i := range rows {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"gradestream/internal/batch"
-	"gradestream/internal/intake"
+	"gradestream/internal/blob"
 	"gradestream/internal/jobs"
 )
 
@@ -37,7 +37,7 @@ func (e inputError) Unwrap() error { return e.error }
 
 // badInput blames the input, unless it was the temporary file that failed.
 func badInput(err error) error {
-	if err == nil || errors.Is(err, intake.ErrSpool) {
+	if err == nil || errors.Is(err, blob.ErrSpool) {
 		return err
 	}
 	return inputError{error: err}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/grading"
+	"gradestream/internal/blob"
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
+	"gradestream/internal/text"
 )
 
 type gradeFlags struct {
@@ -58,7 +59,7 @@ func (a *app) grade(ctx context.Context, flags *gradeFlags, problemName string, 
 	if err := errors.Join(a.checkBatchFlags(&flags.batchFlags), a.checkStdin(slices.Concat(flags.data, paths))); err != nil {
 		return err
 	}
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return err
 	}
@@ -144,6 +145,6 @@ func (a *app) warnLeftOut(plan *problem.Plan) {
 		}
 	}
 	if named > mostNamed {
-		a.console.warn("%s left out; --dry-run lists them all", grading.Plural(named-mostNamed, "more file"))
+		a.console.warn("%s left out; --dry-run lists them all", text.Plural(named-mostNamed, "more file"))
 	}
 }

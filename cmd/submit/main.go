@@ -10,10 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/config"
+	"gradestream/internal/release"
+	"gradestream/internal/tuning"
 )
 
 func main() {
-	config.TuneMemory()
+	tuning.TuneMemory()
 	// A closed pipe then fails the write, and the batch is wound up in order.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -46,7 +48,7 @@ promise in verify), 130 interrupted.`,
   submit replay hw1 --verdict WA
   submit rejudge hw1 --problem tests/ --batch hw1-fixed
   submit verify examples/packages/mean`,
-		Version:       config.Release(),
+		Version:       release.Version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.setUp(cmd.Name()); err != nil {

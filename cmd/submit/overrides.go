@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/problem"
+	"gradestream/internal/text"
 )
 
 // problemFlags replace what a problem says about limits and comparing.
@@ -34,7 +35,7 @@ func (f *problemFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.spaceSensitive, "space-change-sensitive", false, "demand the answer's exact white space")
 }
 
-func (a *app) newLoader(spool *intake.Spool, f *problemFlags, data []string) *problem.Loader {
+func (a *app) newLoader(spool *blob.Spool, f *problemFlags, data []string) *problem.Loader {
 	overrides := grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory)}
 	add := func(given bool, args ...string) {
 		if given {
@@ -91,7 +92,7 @@ func (m *memoryLimit) String() string {
 	if *m == 0 {
 		return ""
 	}
-	return grading.Size(int64(*m))
+	return text.Size(int64(*m))
 }
 
 var sizeWithUnit = regexp.MustCompile(`^([0-9.]+) ?([kmg])(?:i?b?)$`)

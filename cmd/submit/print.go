@@ -9,6 +9,9 @@ import (
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/report/html"
+	"gradestream/internal/score"
+	"gradestream/internal/text"
 )
 
 // maxNamedFaults bounds the INVALID and JE cases that are named one by one on standard error.
@@ -16,7 +19,12 @@ const maxNamedFaults = 100
 
 // print writes a batch's results to standard output, and to standard error what is not clean in them.
 func (a *app) print(ctx context.Context, b *batch.Batch, filter report.Filter, follow bool) error {
-	out := report.New(a.console.stdout, b.Name, b.Manifest, a.reportOptions(filter))
+	var out report.Writer
+	if a.format == report.HTML {
+		out = html.New(a.console.stdout, b.Name, b.Manifest, filter)
+	} else {
+		out = report.New(a.console.stdout, b.Name, b.Manifest, a.reportOptions(filter))
+	}
 	tally := tally{console: a.console, manifest: b.Manifest, counts: map[grading.Verdict]int{}, only: filter.Submission}
 	if err := a.read(ctx, b, follow, func(result *grading.Result) error {
 		if err := out.Write(result); err != nil {
@@ -73,7 +81,7 @@ type tally struct {
 func (t *tally) add(result *grading.Result) {
 	if t.manifest.Kind == grading.Verify {
 		for submission, spans := range t.manifest.BySubmission(result) {
-			if submission.Promise.Broken(spans) != "" && (t.only == "" || submission.Name == t.only) {
+			if score.BrokenPromise(submission.Promise, spans) != "" && (t.only == "" || submission.Name == t.only) {
 				t.broken = append(t.broken, submission.Name)
 			}
 		}
@@ -117,10 +125,10 @@ func (t *tally) conclude(name string) error {
 	}
 	pending := t.counts[grading.Pending]
 	if pending > 0 {
-		t.console.warn("batch %s is unfinished or cancelled: %s not judged", name, grading.Plural(pending, "case"))
+		t.console.warn("batch %s is unfinished or cancelled: %s not judged", name, text.Plural(pending, "case"))
 	}
 	if len(t.broken) > 0 {
-		t.console.warn("batch %s has %s: %s", name, grading.Plural(len(t.broken), "broken promise"), strings.Join(t.broken, ", "))
+		t.console.warn("batch %s has %s: %s", name, text.Plural(len(t.broken), "broken promise"), strings.Join(t.broken, ", "))
 	}
 	if len(faults) > 0 || pending > 0 || len(t.broken) > 0 {
 		return errNotClean

@@ -8,10 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/batch"
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/problem"
 	"gradestream/internal/report"
+	"gradestream/internal/report/diff"
+	"gradestream/internal/text"
 )
 
 type rejudgeFlags struct {
@@ -54,7 +56,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 	if flags.name == name {
 		return usagef("a rejudge is a new batch, so --batch needs another name than %s", name)
 	}
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 		if err := readInput(ctx, func() (err error) { problems, err = loader.LoadAgain(old.Manifest, flags.problem); return err }); err != nil {
 			return err
 		}
-		plan, before := loader.NewRejudge(old.Manifest, s.Blobs(old.ID), problems), report.NewSnapshot(old.Name, old.Manifest)
+		plan, before := loader.NewRejudge(old.Manifest, s.Blobs(old.ID), problems), diff.NewSnapshot(old.Name, old.Manifest)
 		err = a.read(ctx, old, false, func(result *grading.Result) error {
 			before.Add(result)
 			return plan.Add(ctx, result, only)
@@ -80,9 +82,9 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 		if err := errors.Join(err, plan.Close()); err != nil {
 			return err
 		}
-		a.console.say("grading %d of %s again", plan.Judged, grading.Plural(len(plan.Manifest.Submissions), "submission"))
+		a.console.say("grading %d of %s again", plan.Judged, text.Plural(len(plan.Manifest.Submissions), "submission"))
 		if kept := len(plan.Manifest.Submissions) - plan.Judged; kept > 0 && plan.HasOtherData() {
-			a.console.warn("--verdict lets %s keep verdicts from other data or another checker", grading.Plural(kept, "submission"))
+			a.console.warn("--verdict lets %s keep verdicts from other data or another checker", text.Plural(kept, "submission"))
 		}
 		flags.finished = func(b *batch.Batch) error {
 			a.console.say("")
@@ -95,11 +97,11 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 
 // inherited are the blobs of a rejudge: the new ones, and those of the old batch.
 type inherited struct {
-	spool *intake.Spool
-	old   grading.Blobs
+	spool *blob.Spool
+	old   blob.Source
 }
 
-func (i inherited) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
+func (i inherited) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
 	if i.spool.Has(ref) {
 		return i.spool.Open(ctx, ref)
 	}

@@ -12,6 +12,7 @@ import (
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/text"
 )
 
 type replayFlags struct {
@@ -112,7 +113,7 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 		return err
 	}
 	if faults > 0 {
-		a.console.warn("found %s with INVALID, UNGRADED or JE; to list them: --verdict INVALID,UNGRADED,JE", grading.Plural(faults, "record"))
+		a.console.warn("found %s with INVALID, UNGRADED or JE; to list them: --verdict INVALID,UNGRADED,JE", text.Plural(faults, "record"))
 	}
 	return errNotClean
 }

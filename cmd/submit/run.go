@@ -15,10 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/batch"
-	"gradestream/internal/config"
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
+	"gradestream/internal/release"
 	"gradestream/internal/report"
 	"gradestream/internal/worker"
 )
@@ -52,7 +53,7 @@ func (a *app) checkBatchFlags(f *batchFlags) error {
 }
 
 // runBatch stores or resumes a batch and, unless it is detached, prints its results.
-func (a *app) runBatch(ctx context.Context, s *connection, f *batchFlags, manifest *grading.Manifest, source grading.Blobs) error {
+func (a *app) runBatch(ctx context.Context, s *connection, f *batchFlags, manifest *grading.Manifest, source blob.Source) error {
 	name := f.name
 	if name == "" {
 		name = batch.NewName(f.verb, time.Now())
@@ -108,7 +109,7 @@ func (a *app) judged(ctx context.Context, s *connection, b *batch.Batch, follow 
 	onlyJudge := judge.New(s.programs)
 	onlyJudge.OnlyWorker = true
 	w, err := worker.New(ctx, s.Client, onlyJudge, worker.Options{
-		Release: config.Release(), Slots: a.settings.Concurrency, Log: a.log,
+		Release: release.Version(), Slots: a.settings.Concurrency, Log: a.log,
 		Lanes: jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes()),
 	})
 	if err != nil {

@@ -5,10 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/config"
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
+	"gradestream/internal/tuning"
 )
 
 func (a *app) solveCommand() *cobra.Command {
@@ -43,12 +44,12 @@ func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, 
 	if err := a.checkStdin(paths); err != nil {
 		return err
 	}
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return err
 	}
 	defer spool.Close()
-	config.ExpectLargeHeap()
+	tuning.ExpectLargeHeap()
 	var manifest *grading.Manifest
 	return a.withPlan(ctx, func() error {
 		files, err := intake.Datasets(paths, false)

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"gradestream/internal/batch"
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/language"
 	"gradestream/internal/problem"
 	"gradestream/internal/report"
+	"gradestream/internal/text"
 )
 
 // settleTimeLimits gives each problem that has programs, and no limit, the one that it had or one that is measured now.
@@ -71,7 +73,7 @@ func (a *app) measure(ctx context.Context, s *connection, loader *problem.Loader
 	if err != nil {
 		return err
 	}
-	b, err := batch.Create(ctx, s.Client, "timing-"+grading.BlobOf(content).Hash[:16], &plan.Manifest, loader.Spool)
+	b, err := batch.Create(ctx, s.Client, "timing-"+blob.Of(content).Hash[:16], &plan.Manifest, loader.Spool)
 	if err != nil {
 		return err
 	}
@@ -99,7 +101,7 @@ func (a *app) measure(ctx context.Context, s *connection, loader *problem.Loader
 	}
 	if f := watch.Failure; !inferred {
 		return badInput(fmt.Errorf("%s states no time limit, and none of its accepted submissions passes (%s is %s on %s: %s); give --time-limit",
-			loaded.Name, f.Submission, f.Verdict, f.Dataset, grading.FirstError(f.Message)))
+			loaded.Name, f.Submission, f.Verdict, f.Dataset, text.FirstError(f.Message)))
 	} else if f != nil {
 		a.console.warn("%s: %s is %s on %s, and does not count towards the time limit", loaded.Name, f.Submission, f.Verdict, f.Dataset)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/intake"
+	"gradestream/internal/blob"
 	"gradestream/internal/problem"
 	"gradestream/internal/report"
 )
@@ -37,7 +37,7 @@ func (a *app) verify(ctx context.Context, flags *verifyFlags, name string) error
 	if err := a.checkBatchFlags(&flags.batchFlags); err != nil {
 		return err
 	}
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return err
 	}

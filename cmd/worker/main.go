@@ -17,7 +17,9 @@ import (
 	"gradestream/internal/config"
 	"gradestream/internal/jobs"
 	"gradestream/internal/language"
+	"gradestream/internal/release"
 	"gradestream/internal/runner"
+	"gradestream/internal/tuning"
 )
 
 const (
@@ -36,7 +38,7 @@ type app struct {
 }
 
 func main() {
-	config.TuneMemory()
+	tuning.TuneMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once; the broker then redelivers what it held.
 	context.AfterFunc(ctx, stop)
@@ -69,7 +71,7 @@ Logs are JSON lines on standard error. On SIGTERM or Ctrl-C a worker takes no mo
 tasks, finishes or hands back those it holds within the grace period, and exits 0.`,
 		Example: `  GRADESTREAM_NATS_URL=nats://127.0.0.1:4222 worker
   worker --nats-url nats://127.0.0.1:4222 --concurrency 4`,
-		Version:       config.Release(),
+		Version:       release.Version(),
 		Args:          cobra.NoArgs,
 		SilenceErrors: true, SilenceUsage: true,
 		PreRunE: a.setUp,

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"gradestream/internal/config"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
 	"gradestream/internal/monitor"
+	"gradestream/internal/release"
 	"gradestream/internal/runner"
 	"gradestream/internal/worker"
 )
@@ -40,7 +40,7 @@ func (a *app) work(ctx context.Context) error {
 			}
 		}
 		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
-			Release: config.Release(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
+			Release: release.Version(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
 			Lanes: jobs.Lanes(jobs.Classes(), lanes), Observe: watch.Observe,
 		})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/testkit"
@@ -22,7 +23,7 @@ const (
 
 type inputs struct{}
 
-func (inputs) Open(context.Context, grading.Blob) (io.Reader, error) {
+func (inputs) Open(context.Context, blob.Ref) (io.Reader, error) {
 	return strings.NewReader(input), nil
 }
 
@@ -45,8 +46,8 @@ func create(t *testing.T, client *jobs.Client, name string, tasks int) *Batch {
 	m := &grading.Manifest{Kind: grading.Solve}
 	dataset := grading.Dataset{Name: "a.in", Cases: tasks * casesPerTask}
 	for i := range tasks {
-		dataset.Slices = append(dataset.Slices, grading.Slice{Input: grading.BlobOf([]byte(input)), FirstCase: i*casesPerTask + 1, Cases: casesPerTask})
-		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Slice: i}}})
+		dataset.Slices = append(dataset.Slices, grading.Slice{Input: blob.Of([]byte(input)), FirstCase: i*casesPerTask + 1, Cases: casesPerTask})
+		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Kind: grading.SolvePart, Slice: i}}})
 	}
 	m.Problems = []grading.Problem{{Name: "p", Datasets: []grading.Dataset{dataset}}}
 	b, err := Create(t.Context(), client, name, m, inputs{})

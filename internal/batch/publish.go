@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
+	"gradestream/internal/memo"
 )
 
 const (
@@ -32,7 +34,7 @@ type Batch struct {
 
 	client *jobs.Client
 	// source holds the batch's blobs. Only a batch that came from Create has one.
-	source grading.Blobs
+	source blob.Source
 }
 
 // NewName makes a name that sorts by time and is all but certain to be free.
@@ -41,7 +43,7 @@ func NewName(prefix string, now time.Time) string {
 }
 
 // Create stores a batch, or resumes the same one under that name, cancelled or not. Publish comes next.
-func Create(ctx context.Context, client *jobs.Client, name string, manifest *grading.Manifest, source grading.Blobs) (*Batch, error) {
+func Create(ctx context.Context, client *jobs.Client, name string, manifest *grading.Manifest, source blob.Source) (*Batch, error) {
 	stored, existed, err := client.CreateBatch(ctx, name, manifest)
 	if err == nil && stored.Cancelled {
 		err = client.Uncancel(ctx, stored)
@@ -112,9 +114,9 @@ func (b *Batch) publish(ctx context.Context, blobs jobs.Blobs, tasks []int, queu
 		return nil
 	}
 	// Each blob is put once; those who need it meanwhile wait for that.
-	stored := grading.Memo[grading.Blob, struct{}]{Limit: 1 << 16}
+	stored := memo.Cache[blob.Ref, struct{}]{Limit: 1 << 16}
 	inFlight := semaphore.NewWeighted(maxInFlight)
-	put := func(ctx context.Context, ref grading.Blob) error {
+	put := func(ctx context.Context, ref blob.Ref) error {
 		_, err := stored.Get(ctx, ref, func() (struct{}, int64, error) {
 			weight := min(ref.Size, maxInFlight/4)
 			if inFlight.Acquire(ctx, weight) != nil {

@@ -9,6 +9,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
+	"gradestream/internal/wire"
 )
 
 // readAhead results are fetched and decoded while an earlier one is written.
@@ -115,7 +116,7 @@ func (b *Batch) fetch(ctx context.Context, task int, done bool, future chan<- fe
 	}
 	result, err := b.client.Result(ctx, b.TaskRef(task))
 	if err == nil && !b.Manifest.Covers(task, result.Spans) {
-		err = fmt.Errorf("%w: it does not hold the cases of its task", jobs.ErrDamaged)
+		err = fmt.Errorf("%w: it does not hold the cases of its task", wire.ErrDamaged)
 	}
 	if errors.Is(err, jobs.ErrGone) {
 		if _, err := b.client.Current(ctx, b.Name, b.ID); err != nil {
@@ -125,7 +126,7 @@ func (b *Batch) fetch(ctx context.Context, task int, done bool, future chan<- fe
 	switch {
 	case err == nil:
 		future <- fetched{result: result}
-	case jobs.Unreadable(err), errors.Is(err, jobs.ErrGone):
+	case wire.Unreadable(err), errors.Is(err, jobs.ErrGone):
 		err = fmt.Errorf("the result of task %d cannot be read: %w", task, err)
 		future <- fetched{result: standIn(grading.JE, err.Error()), fault: err}
 	default:

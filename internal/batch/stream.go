@@ -10,6 +10,8 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
 )
 
 // Cursor is a place in the results stream: so many records into a message.
@@ -54,7 +56,7 @@ type Stream struct {
 func (s Stream) Read(ctx context.Context, client *jobs.Client) (err error) {
 	more := make(chan struct{}, 1)
 	if s.Follow {
-		stop, err := client.OnDone(jobs.AnyBatch, func(int) { nudge(more) })
+		stop, err := client.OnDone(jobs.AnyBatch, func(int) { wait.Notify(more) })
 		if err != nil {
 			return err
 		}
@@ -98,7 +100,7 @@ func (s Stream) visit(ctx context.Context, client *jobs.Client, entry jobs.Entry
 	result := entry.Result
 	if _, known := wanted[result.BatchID]; !known {
 		_, err := client.Current(ctx, result.Batch, result.BatchID)
-		if err != nil && !errors.Is(err, jobs.ErrNoBatch) && !jobs.Unreadable(err) {
+		if err != nil && !errors.Is(err, jobs.ErrNoBatch) && !wire.Unreadable(err) {
 			return err
 		}
 		wanted[result.BatchID] = !errors.Is(err, jobs.ErrNoBatch)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
 )
 
 const (
@@ -66,7 +67,7 @@ func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 func (s *supervisor) listen() (stop func(), err error) {
 	var listeners jobs.Listeners
 	listeners.Add(s.client.OnDone(s.ID, func(task int) { s.tracker.note(task) }))
-	listeners.Add(s.client.OnStopped(s.ID, func(string) { nudge(s.stopped) }))
+	listeners.Add(s.client.OnStopped(s.ID, func(string) { wait.Notify(s.stopped) }))
 	listeners.Add(s.client.OnStalled(s.ID, func(cause error) {
 		select {
 		case s.stalled <- fmt.Errorf("a worker cannot go on: %w", cause):

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/wait"
 )
 
 // tracker knows which of a batch's tasks have a result.
@@ -42,14 +43,7 @@ func (t *tracker) note(tasks ...int) {
 	if t.progress != nil {
 		t.progress(t.cases)
 	}
-	nudge(t.changed)
-}
-
-func nudge(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
+	wait.Notify(t.changed)
 }
 
 // refresh asks the broker, which makes up for lost events.
@@ -66,7 +60,7 @@ func (t *tracker) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.closed = true
-	nudge(t.changed)
+	wait.Notify(t.changed)
 }
 
 // position returns the first task without a result.

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gradestream/internal/batch"
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
 	"gradestream/internal/worker"
@@ -47,7 +47,7 @@ func brokerCost(l *lab) error {
 type idleJudge struct{}
 
 func (idleJudge) Judge(ctx context.Context, req judge.Request) (*grading.Result, error) {
-	_, err := grading.ReadBlob(ctx, req.Blobs, req.Manifest.BlobsOf(req.Index)[0])
+	_, err := blob.Read(ctx, req.Blobs, req.Manifest.BlobsOf(req.Index)[0])
 	spans := req.Manifest.SpansWithVerdict(req.Index, grading.AC, "")
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Usage = strings.Repeat("v", 40), &grading.Usage{}
@@ -56,7 +56,7 @@ func (idleJudge) Judge(ctx context.Context, req judge.Request) (*grading.Result,
 }
 
 // typicalBatch has programs of 2 KiB, each with a task of its own.
-func typicalBatch(spool *intake.Spool, programs int) (*grading.Manifest, error) {
+func typicalBatch(spool *blob.Spool, programs int) (*grading.Manifest, error) {
 	manifest := &grading.Manifest{Kind: grading.Grade, Problems: []grading.Problem{{Name: "problem"}}}
 	for i := range testsPerProgram {
 		manifest.Problems[0].Datasets = append(manifest.Problems[0].Datasets, grading.Dataset{Name: "secret/" + strconv.Itoa(i), Cases: 1})
@@ -67,8 +67,8 @@ func typicalBatch(spool *intake.Spool, programs int) (*grading.Manifest, error) 
 			return nil, err
 		}
 		program := &grading.Program{Language: "c", Files: []grading.SourceFile{{Path: "main.c", Content: source}}}
-		manifest.Submissions = append(manifest.Submissions, grading.Submission{Name: strconv.Itoa(i), Program: program})
-		manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: "c", Parts: []grading.Part{{Submission: i}}})
+		manifest.Submissions = append(manifest.Submissions, grading.Submission{Kind: grading.ProgramPart, Name: strconv.Itoa(i), Program: program})
+		manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: "c", Parts: []grading.Part{{Kind: grading.ProgramPart, Submission: i}}})
 	}
 	return manifest, nil
 }
@@ -88,7 +88,7 @@ func connect(url string) (client *jobs.Client, hangUp func(), err error) {
 
 func cycleTasks(ctx context.Context, url string, tasks int) (took time.Duration, stored uint64, err error) {
 	const workers, slots = 8, 4
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return 0, 0, err
 	}

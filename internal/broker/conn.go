@@ -5,10 +5,10 @@
 package broker
 
 import (
-	"context"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
+
+	"gradestream/internal/wait"
 
 	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
@@ -62,37 +62,14 @@ func (c *Conn) Fault() error {
 	return c.store.log.fault()
 }
 
-// backoff doubles a wait from first up to limit.
-type backoff struct{ first, limit time.Duration }
-
-// delay is jittered, so that clients that lost a server together do not return together.
-func (b backoff) delay(attempt int) time.Duration {
-	wait := b.first
-	for ; attempt > 1 && wait < b.limit; attempt-- {
-		wait *= 2
-	}
-	wait = min(wait, b.limit)
-	return wait/2 + rand.N(wait/2)
-}
-
-// pause waits out the delay, and reports false if ctx ended first.
-func (b backoff) pause(ctx context.Context, attempt int) bool {
-	select {
-	case <-time.After(b.delay(attempt)):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // clientOptions make a connection persistent. Losing and regaining the server is logged at level.
-func clientOptions(name string, retry backoff, log zerolog.Logger, level zerolog.Level) []nats.Option {
+func clientOptions(name string, retry wait.Backoff, log zerolog.Logger, level zerolog.Level) []nats.Option {
 	var lastReport atomic.Pointer[time.Time]
 	reported := func() { lastReport.Store(new(time.Now())) }
 	return []nats.Option{
 		nats.Name(name),
 		nats.MaxReconnects(-1),
-		nats.CustomReconnectDelay(retry.delay),
+		nats.CustomReconnectDelay(retry.Delay),
 		nats.ReconnectBufSize(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.PingInterval(pingInterval),

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"gradestream/internal/wait"
+
 	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
 )
@@ -16,7 +18,7 @@ import (
 // dialBudget bounds one pass over all the URLs.
 const dialBudget = 8 * time.Second
 
-var dialBackoff = backoff{first: 100 * time.Millisecond, limit: time.Second}
+var dialBackoff = wait.Backoff{First: 100 * time.Millisecond, Limit: time.Second}
 
 // Settings say where an outside server is and how to authenticate to it.
 type Settings struct {
@@ -71,7 +73,7 @@ func Dial(ctx context.Context, settings Settings, opts Options) (*Conn, error) {
 			lastReport = time.Now()
 			log.Warn().Err(err).Int("attempt", attempt).Msg("waiting for the broker")
 		}
-		if !dialBackoff.pause(ctx, attempt) {
+		if dialBackoff.Sleep(ctx, attempt) != nil {
 			return nil, failed(fmt.Errorf("%w (last failure: %w)", ctx.Err(), err))
 		}
 	}

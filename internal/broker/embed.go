@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"gradestream/internal/wait"
+
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
@@ -23,7 +25,7 @@ const (
 	ownerTimeout = time.Minute
 )
 
-var takeoverBackoff = backoff{first: 2 * time.Millisecond, limit: 250 * time.Millisecond}
+var takeoverBackoff = wait.Backoff{First: 2 * time.Millisecond, Limit: 250 * time.Millisecond}
 
 // Embed connects to the JetStream server of a store folder, which it creates if need be.
 //
@@ -61,7 +63,7 @@ func Embed(ctx context.Context, store string, opts Options) (*Conn, error) {
 			warned = true
 			log.Warn().Err(err).Msg("waiting for the process that holds the store; it may be starting or suspended")
 		}
-		takeoverBackoff.pause(ctx, attempt)
+		_ = takeoverBackoff.Sleep(ctx, attempt) // The loop ends with ctx.
 	}
 	dialer.close()
 	return nil, failed(ctx.Err())

@@ -43,7 +43,7 @@ func put(conn *Conn, key int) (err error) {
 		if err == nil {
 			break
 		}
-		takeoverBackoff.pause(context.Background(), attempt)
+		_ = takeoverBackoff.Sleep(context.Background(), attempt)
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func (h *host) accept(ctx context.Context) {
 		}
 		// Other failures, such as a lack of descriptors, pass.
 		failures++
-		if errors.Is(err, net.ErrClosed) || !takeoverBackoff.pause(ctx, failures) {
+		if errors.Is(err, net.ErrClosed) || takeoverBackoff.Sleep(ctx, failures) != nil {
 			return
 		}
 	}

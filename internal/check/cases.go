@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 const (
@@ -86,8 +86,8 @@ func (r *lineReader) next() (line []byte, present bool) {
 	line, err := r.source.ReadSlice('\n')
 	present = len(line) > 0
 	if errors.Is(err, bufio.ErrBufferFull) {
-		r.long = append(r.long[:0], line[:grading.ExcerptSize]...)
-		rest, cut := line[grading.ExcerptSize:], false
+		r.long = append(r.long[:0], line[:text.ExcerptSize]...)
+		rest, cut := line[text.ExcerptSize:], false
 		for {
 			cut = cut || len(bytes.TrimRight(rest, blanks+"\n")) > 0
 			if !errors.Is(err, bufio.ErrBufferFull) {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 // Flags are the options of the problem package format's default validator.
@@ -123,9 +123,9 @@ func (f Flags) fold(b byte) byte {
 func quote(token []byte, differsAt int) string {
 	const shown = 40
 	if differsAt < shown {
-		return `"` + grading.Excerpt(token, shown) + `"`
+		return `"` + text.Excerpt(token, shown) + `"`
 	}
-	return `"…` + grading.Excerpt(token[differsAt-shown/2:], shown) + `"`
+	return `"…` + text.Excerpt(token[differsAt-shown/2:], shown) + `"`
 }
 
 // decimal is the format's grammar of numbers, which has no hex, inf or nan.

@@ -3,6 +3,8 @@ package grading
 import (
 	"iter"
 	"slices"
+
+	"gradestream/internal/blob"
 )
 
 // Kind says what a batch asks for.
@@ -41,7 +43,9 @@ type NotRun struct {
 
 // Submission is one hand-in: answers, a program, or nothing that can be graded.
 type Submission struct {
-	Name string `json:"name"`
+	// Kind is that of its parts, and says which of Answers, Program and Ungraded is set.
+	Kind PartKind `json:"-"`
+	Name string   `json:"name"`
 	// ID is the person's number in a course system.
 	ID      string `json:"id,omitempty"`
 	Problem int    `json:"problem,omitempty"`
@@ -64,12 +68,12 @@ type Program struct {
 // SourceFile is a file of a program, as UTF-8 with LF line ends.
 type SourceFile struct {
 	// Path is relative, with forward slashes.
-	Path    string `json:"path"`
-	Content Blob   `json:"content"`
+	Path    string   `json:"path"`
+	Content blob.Ref `json:"content"`
 }
 
-func blobsOf(files []SourceFile) []Blob {
-	blobs := make([]Blob, len(files))
+func blobsOf(files []SourceFile) []blob.Ref {
+	blobs := make([]blob.Ref, len(files))
 	for i, file := range files {
 		blobs[i] = file.Content
 	}
@@ -79,7 +83,7 @@ func blobsOf(files []SourceFile) []Blob {
 // Answer is what a submission gave for one dataset.
 type Answer struct {
 	// Pieces are the answer's lines, cut where the dataset's slices are. A package's test has one.
-	Pieces []Blob `json:"pieces,omitempty"`
+	Pieces []blob.Ref `json:"pieces,omitempty"`
 	// Missing is set when the submission has no file for the dataset.
 	Missing bool `json:"missing,omitempty"`
 	// TooLong is set, and nothing is stored, when the file passes the output limit.
@@ -91,55 +95,65 @@ type Task struct {
 	Lane  string `json:"lane"`
 	Parts []Part `json:"parts"`
 	// Carried, if set, holds the parts' result from an earlier batch, which stands without judging.
-	Carried *Blob `json:"carried,omitempty"`
+	Carried *blob.Ref `json:"carried,omitempty"`
 }
 
-// Part is one slice of one dataset, to solve or to hold against a submission's
-// answer. For any other submission it is the whole of it.
+// PartKind says what judging a part means.
+type PartKind uint8
+
+// The kinds of part. The zero value is none.
+const (
+	// SolvePart is a slice of a dataset to solve.
+	SolvePart PartKind = iota + 1
+	// AnswerPart is the piece of an answer file for one slice or test.
+	AnswerPart
+	// ProgramPart is a program, to run on every dataset.
+	ProgramPart
+	// UngradedPart is a hand-in with nothing to grade.
+	UngradedPart
+)
+
+// Part is the smallest piece of work. Dataset and Slice count for solving and for answers.
 type Part struct {
-	Submission int `json:"submission,omitempty"`
-	Dataset    int `json:"dataset,omitempty"`
-	Slice      int `json:"slice,omitempty"`
+	Kind       PartKind `json:"-"`
+	Submission int      `json:"submission,omitempty"`
+	Dataset    int      `json:"dataset,omitempty"`
+	Slice      int      `json:"slice,omitempty"`
 }
 
-// SubmissionOf returns the part's submission, or nil in a batch that solves.
-func (m *Manifest) SubmissionOf(part Part) *Submission {
-	if m.Kind == Solve {
-		return nil
-	}
-	return &m.Submissions[part.Submission]
-}
+// SubmissionOf returns the submission of a part of a grading.
+func (m *Manifest) SubmissionOf(part Part) *Submission { return &m.Submissions[part.Submission] }
 
 // ProblemOf returns the problem that a part belongs to.
 func (m *Manifest) ProblemOf(part Part) *Problem {
-	if s := m.SubmissionOf(part); s != nil {
-		return &m.Problems[s.Problem]
+	if part.Kind == SolvePart {
+		return &m.Problems[0]
 	}
-	return &m.Problems[0]
+	return &m.Problems[m.SubmissionOf(part).Problem]
 }
 
 // EmptySpans returns the spans that a part's result must consist of, without verdicts.
 func (m *Manifest) EmptySpans(part Part) []Span {
-	problem, submission := m.ProblemOf(part), m.SubmissionOf(part)
+	problem := m.ProblemOf(part)
 	span := Span{Problem: problem.Name}
-	if submission != nil {
-		span.Submission = submission.Name
-		if submission.Ungraded != "" {
-			return []Span{span}
-		}
+	if part.Kind != SolvePart {
+		span.Submission = m.SubmissionOf(part).Name
 	}
-	if submission != nil && submission.Program != nil {
+	switch part.Kind {
+	case UngradedPart:
+		return []Span{span}
+	case ProgramPart:
+		span.Language = m.SubmissionOf(part).Program.Language
 		spans := make([]Span, len(problem.Datasets))
 		for i := range problem.Datasets {
 			span.Dataset, span.FirstCase, span.Cases = problem.Datasets[i].Name, 1, problem.Datasets[i].Cases
 			spans[i] = span
-			spans[i].Language = submission.Program.Language
 		}
 		return spans
 	}
 	dataset := &problem.Datasets[part.Dataset]
 	span.Dataset, span.FirstCase, span.Cases = dataset.Name, 1, dataset.Cases
-	if dataset.Test == nil {
+	if len(dataset.Slices) > 0 {
 		span.FirstCase, span.Cases = dataset.Slices[part.Slice].FirstCase, dataset.Slices[part.Slice].Cases
 	}
 	return []Span{span}
@@ -147,13 +161,13 @@ func (m *Manifest) EmptySpans(part Part) []Span {
 
 // PartsOf lists the parts that a submission consists of.
 func (m *Manifest) PartsOf(submission int) []Part {
-	if m.Submissions[submission].Answers == nil {
-		return []Part{{Submission: submission}}
+	if kind := m.Submissions[submission].Kind; kind != AnswerPart {
+		return []Part{{Kind: kind, Submission: submission}}
 	}
 	var parts []Part
 	for d, dataset := range m.Problems[m.Submissions[submission].Problem].Datasets {
 		for s := range max(len(dataset.Slices), 1) {
-			parts = append(parts, Part{Submission: submission, Dataset: d, Slice: s})
+			parts = append(parts, Part{Kind: AnswerPart, Submission: submission, Dataset: d, Slice: s})
 		}
 	}
 	return parts
@@ -214,11 +228,11 @@ func (m *Manifest) Lanes() []string {
 }
 
 // CommonBlobs lists the blobs that any task of a grading may need.
-func (m *Manifest) CommonBlobs() []Blob {
+func (m *Manifest) CommonBlobs() []blob.Ref {
 	if m.Kind == Solve {
 		return nil
 	}
-	var blobs []Blob
+	var blobs []blob.Ref
 	for i := range m.Problems {
 		blobs = append(blobs, m.Problems[i].blobs()...)
 	}
@@ -226,21 +240,21 @@ func (m *Manifest) CommonBlobs() []Blob {
 }
 
 // BlobsOf lists the blobs that a task needs beside the common ones.
-func (m *Manifest) BlobsOf(task int) []Blob {
-	var blobs []Blob
+func (m *Manifest) BlobsOf(task int) []blob.Ref {
+	var blobs []blob.Ref
 	if carried := m.Tasks[task].Carried; carried != nil {
 		blobs = append(blobs, *carried)
 	}
 	for _, part := range m.Tasks[task].Parts {
-		switch submission := m.SubmissionOf(part); {
-		case submission == nil:
+		switch part.Kind {
+		case SolvePart:
 			blobs = append(blobs, m.Problems[0].Datasets[part.Dataset].Slices[part.Slice].Input)
-		case submission.Program != nil:
-			blobs = append(blobs, blobsOf(submission.Program.Files)...)
-		case submission.Answers != nil:
+		case ProgramPart:
+			blobs = append(blobs, blobsOf(m.SubmissionOf(part).Program.Files)...)
+		case AnswerPart:
 			// All pieces, since a wrong one is PE or WA by the whole answer.
-			blobs = append(blobs, submission.Answers[part.Dataset].Pieces...)
+			blobs = append(blobs, m.SubmissionOf(part).Answers[part.Dataset].Pieces...)
 		}
 	}
-	return slices.DeleteFunc(blobs, func(ref Blob) bool { return ref.Text != "" })
+	return slices.DeleteFunc(blobs, func(ref blob.Ref) bool { return ref.Text != "" })
 }

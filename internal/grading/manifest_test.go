@@ -1,23 +1,21 @@
 package grading
 
 import (
-	"errors"
-	"io"
 	"slices"
-	"strings"
 	"testing"
-	"testing/iotest"
+
+	"gradestream/internal/blob"
 )
 
 func twoSlices() *Manifest {
-	input, piece := BlobOf([]byte("input")), BlobOf([]byte("piece"))
+	input, piece := blob.Of([]byte("input")), blob.Of([]byte("piece"))
 	return &Manifest{
 		Kind: Grade,
 		Problems: []Problem{{Name: "p", BuiltIn: true, Datasets: []Dataset{{Name: "a.in", Cases: 5, Slices: []Slice{
 			{Input: input, FirstCase: 1, Cases: 2}, {Input: input, FirstCase: 3, Cases: 3},
 		}}}}},
-		Submissions: []Submission{{Name: "ana", Answers: []Answer{{Pieces: []Blob{piece, BlobOf(nil)}}}}, {Name: "bo", Ungraded: "empty"}},
-		Tasks:       []Task{{Lane: NativeLane, Parts: []Part{{}, {Slice: 1}, {Submission: 1}}}},
+		Submissions: []Submission{{Name: "ana", Answers: []Answer{{Pieces: []blob.Ref{piece, blob.Of(nil)}}}}, {Name: "bo", Ungraded: "empty"}},
+		Tasks:       []Task{{Lane: NativeLane, Parts: []Part{{Kind: AnswerPart}, {Kind: AnswerPart, Slice: 1}, {Kind: UngradedPart, Submission: 1}}}},
 	}
 }
 
@@ -42,23 +40,8 @@ func TestCoversWantsExactlyTheTasksCases(t *testing.T) {
 func TestTaskNeedsItsInputAndAnswer(t *testing.T) {
 	got := append(twoSlices().CommonBlobs(), twoSlices().BlobsOf(0)...)
 	for _, content := range []string{"input", "piece"} {
-		if !slices.Contains(got, BlobOf([]byte(content))) {
+		if !slices.Contains(got, blob.Of([]byte(content))) {
 			t.Errorf("the %s is not among %v", content, got)
-		}
-	}
-}
-
-func TestJoinReadsPartsUpToTheFirstFailure(t *testing.T) {
-	parts, lost := []string{"ab", "", "c"}, errors.New("lost")
-	open := func(i int) (io.Reader, error) {
-		if i == len(parts) {
-			return nil, lost
-		}
-		return iotest.DataErrReader(strings.NewReader(parts[i])), nil
-	}
-	for count, wantErr := range map[int]error{3: nil, 4: lost} {
-		if got, err := io.ReadAll(Join(count, open)); string(got) != "abc" || !errors.Is(err, wantErr) {
-			t.Errorf("%d parts: got %q, %v", count, got, err)
 		}
 	}
 }

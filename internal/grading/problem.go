@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gradestream/internal/blob"
 )
 
 // Problem is a built-in problem or a package, with the data of one batch.
@@ -63,6 +65,15 @@ func (p *Problem) AnswerStem(dataset int) string {
 	return name
 }
 
+// Cases counts the cases of all datasets.
+func (p *Problem) Cases() int {
+	cases := 0
+	for i := range p.Datasets {
+		cases += p.Datasets[i].Cases
+	}
+	return cases
+}
+
 // Interactive reports whether programs talk to the validator.
 func (p *Problem) Interactive() bool { return p.Validator != nil && p.Validator.Interactive }
 
@@ -90,8 +101,8 @@ func (p *Problem) WithIncluded(program *Program) *Program {
 	return &Program{Language: program.Language, Files: append(own, included...)}
 }
 
-func (p *Problem) blobs() []Blob {
-	var blobs []Blob
+func (p *Problem) blobs() []blob.Ref {
+	var blobs []blob.Ref
 	for _, dataset := range p.Datasets {
 		for _, slice := range dataset.Slices {
 			blobs = append(blobs, slice.Input)
@@ -148,10 +159,10 @@ type Dataset struct {
 
 // Slice is a run of whole cases of a dataset.
 type Slice struct {
-	Input       Blob `json:"input"`
-	FirstCase   int  `json:"first_case"`
-	Cases       int  `json:"cases"`
-	AnswerLines int  `json:"answer_lines"`
+	Input       blob.Ref `json:"input"`
+	FirstCase   int      `json:"first_case"`
+	Cases       int      `json:"cases"`
+	AnswerLines int      `json:"answer_lines"`
 	// Packed is set if Input holds two characters to a byte.
 	Packed bool `json:"packed,omitempty"`
 }
@@ -166,8 +177,8 @@ func (s *Slice) TextSize() int64 {
 
 // Test is an input of a package with its answer.
 type Test struct {
-	Input         Blob     `json:"input"`
-	Answer        Blob     `json:"answer"`
+	Input         blob.Ref `json:"input"`
+	Answer        blob.Ref `json:"answer"`
 	ValidatorArgs []string `json:"validator_args,omitempty"`
 	// Args and Files are for the program: its arguments, and what its working folder holds.
 	Args  []string     `json:"args,omitempty"`

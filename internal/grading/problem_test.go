@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gradestream/internal/blob"
 )
 
 func TestAToleranceFlagReplacesThePackages(t *testing.T) {
@@ -20,7 +22,7 @@ func TestAToleranceFlagReplacesThePackages(t *testing.T) {
 }
 
 func TestIncludedFilesReplaceAProgramsOwn(t *testing.T) {
-	own, driver, other := SourceFile{Path: "own"}, SourceFile{Path: "main", Content: BlobOf([]byte("x"))}, SourceFile{Path: "other"}
+	own, driver, other := SourceFile{Path: "own"}, SourceFile{Path: "main", Content: blob.Of([]byte("x"))}, SourceFile{Path: "other"}
 	problem := Problem{Included: map[string][]SourceFile{"c": {driver}, AnyLanguage: {other}}}
 	files := []SourceFile{{Path: "main"}, own}
 	for language, want := range map[string][]SourceFile{"c": {own, driver}, "go": {{Path: "main"}, own, other}} {

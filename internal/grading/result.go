@@ -4,6 +4,8 @@ import (
 	"errors"
 	"iter"
 	"strings"
+
+	"gradestream/internal/blob"
 )
 
 // Result is one task's outcome, as stored in the public results stream.
@@ -15,8 +17,8 @@ type Result struct {
 	Task    int    `json:"task"`
 	Worker  string `json:"worker,omitempty"`
 	// Overflow, when set, holds the whole result, which did not fit one message.
-	Overflow *Blob  `json:"overflow,omitempty"`
-	Spans    []Span `json:"spans,omitempty"`
+	Overflow *blob.Ref `json:"overflow,omitempty"`
+	Spans    []Span    `json:"spans,omitempty"`
 	// OutputLines counts, for each solved case, its lines in Output.
 	OutputLines []int  `json:"output_lines,omitempty"`
 	Output      string `json:"output,omitempty"`

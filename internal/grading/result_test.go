@@ -53,16 +53,6 @@ func TestCheckRefusesDamagedResults(t *testing.T) {
 	}
 }
 
-func TestExcerpt(t *testing.T) {
-	for text, want := range map[string]string{
-		"": "", "abcd": "abcd", "abcde": "abcd…", "abcéf": "abcé…", "a\xff": `a\xff`, "\ufffd": "\ufffd",
-	} {
-		if got := Excerpt([]byte(text), 4); got != want {
-			t.Errorf("Excerpt(%q, 4) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestParseVerdict(t *testing.T) {
 	for code, want := range map[string]Verdict{"WA": WA, "tle": TLE, "PENDING": "", "": "", "wrong": ""} {
 		if got, err := ParseVerdict(code); got != want || (err != nil) != (want == "") {

@@ -49,3 +49,12 @@ func (v Verdict) Passed() bool { return v == OK || v == AC }
 
 // Clean reports whether the case was really judged, rightly or wrongly answered.
 func (v Verdict) Clean() bool { return v != Invalid && v != Ungraded && v != JE && v != Pending }
+
+// JoinVerdicts is strings.Join for verdicts.
+func JoinVerdicts(verdicts []Verdict, separator string) string {
+	codes := make([]string, len(verdicts))
+	for i, verdict := range verdicts {
+		codes[i] = string(verdict)
+	}
+	return strings.Join(codes, separator)
+}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/text"
 )
 
@@ -36,7 +37,7 @@ type HandIn struct {
 
 // Collect lists the hand-ins that paths name. A folder or zip is a collection, with a
 // hand-in for each of its files and sub-folders, unless single is set.
-func Collect(paths []string, single bool, spool *Spool) ([]HandIn, error) {
+func Collect(paths []string, single bool, spool *blob.Spool) ([]HandIn, error) {
 	var handIns []HandIn
 	for _, name := range paths {
 		found, err := collectPath(name, single, spool)
@@ -79,7 +80,7 @@ func nameHandIns(handIns []HandIn) {
 	}
 }
 
-func collectPath(name string, single bool, spool *Spool) ([]HandIn, error) {
+func collectPath(name string, single bool, spool *blob.Spool) ([]HandIn, error) {
 	if name != Stdin {
 		if _, err := os.Stat(name); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, bareCause(err))
@@ -161,7 +162,7 @@ type item struct {
 }
 
 // unzip puts the content of each zip in its place. A bad one is its owner's fault, and stops nobody else.
-func (h *HandIn) unzip(spool *Spool) error {
+func (h *HandIn) unzip(spool *blob.Spool) error {
 	if !slices.ContainsFunc(h.Files, File.isZip) {
 		return nil
 	}
@@ -173,7 +174,7 @@ func (h *HandIn) unzip(spool *Spool) error {
 			continue
 		}
 		inside, err := unzipHandIn(file, spool, &room)
-		if errors.Is(err, ErrSpool) {
+		if errors.Is(err, blob.ErrSpool) {
 			return err
 		}
 		if err != nil {
@@ -194,7 +195,7 @@ func (h *HandIn) unzip(spool *Spool) error {
 func (f File) isZip() bool { return f.Ext() == ".zip" && f.Unusable == "" }
 
 // unzipHandIn takes what the zip unpacks to from room.
-func unzipHandIn(file File, spool *Spool, room *int64) ([]File, error) {
+func unzipHandIn(file File, spool *blob.Spool, room *int64) ([]File, error) {
 	packed, err := file.Open()
 	if err != nil {
 		return nil, bareCause(err)
@@ -207,7 +208,7 @@ func unzipHandIn(file File, spool *Spool, room *int64) ([]File, error) {
 	if ref.Size > maxHandInZip {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
 	}
-	tree, err := openZip(file.Origin, spool.section(ref), max(*room, 0))
+	tree, err := openZip(file.Origin, spool.Section(ref), max(*room, 0))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gradestream/internal/blob"
 )
 
 // inTree moves the test into a new folder that holds empty files.
@@ -37,7 +39,7 @@ func listing(files []File) string {
 }
 
 func collected(paths string, single bool) string {
-	spool, err := NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		return err.Error()
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gradestream/internal/blob"
 )
 
 // Stdin is the path that stands for standard input.
@@ -43,7 +45,7 @@ func (f File) Read(use func(io.Reader) error) error {
 		defer r.Close()
 		err = use(r)
 	}
-	if err == nil || errors.Is(err, ErrSpool) {
+	if err == nil || errors.Is(err, blob.ErrSpool) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", f.Origin, bareCause(err))

@@ -9,6 +9,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/text"
 )
 
@@ -23,7 +24,7 @@ type programLine struct {
 }
 
 // readJSONLines keeps each line's source in the spool, so that memory stays bounded.
-func readJSONLines(file File, spool *Spool) (handIns []HandIn, err error) {
+func readJSONLines(file File, spool *blob.Spool) (handIns []HandIn, err error) {
 	err = file.Read(func(r io.Reader) error {
 		lines := bufio.NewScanner(text.Clean(r))
 		lines.Buffer(nil, maxJSONLine)
@@ -47,7 +48,7 @@ func readJSONLines(file File, spool *Spool) (handIns []HandIn, err error) {
 				return err
 			}
 			handIn.Line = fmt.Sprintf("%s: line %d", file.Origin, number)
-			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(spool.section(ref)), nil }}}
+			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(spool.Section(ref)), nil }}}
 			handIns = append(handIns, handIn)
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {

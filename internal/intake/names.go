@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"gradestream/internal/text"
 
-	"gradestream/internal/grading"
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxNameSize = 1024
 
 // cleanName makes a name valid UTF-8, with accents composed as everyone but macOS writes them.
 func cleanName(name string) string {
-	return norm.NFC.String(grading.Excerpt([]byte(name), maxNameSize))
+	return norm.NFC.String(text.Excerpt([]byte(name), maxNameSize))
 }
 
 // shortestNames names each path by its last element, with as many folders in

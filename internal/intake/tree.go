@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gradestream/internal/blob"
 )
 
 // maxFiles bounds one folder or zip.
@@ -31,7 +33,7 @@ type Tree struct {
 }
 
 // OpenTree lists a folder or a zip. A zip stays open as long as the spool.
-func OpenTree(name string, spool *Spool) (*Tree, error) {
+func OpenTree(name string, spool *blob.Spool) (*Tree, error) {
 	if isFolder(name) {
 		return openFolder(name)
 	}
@@ -39,7 +41,7 @@ func OpenTree(name string, spool *Spool) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	spool.zips = append(spool.zips, file)
+	spool.CloseWith(file)
 	info, err := file.Stat()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/testkit"
 )
 
@@ -97,7 +98,7 @@ func TestAStudentsZipsShareOneLimit(t *testing.T) {
 
 func collect(t *testing.T, path string) []HandIn {
 	t.Helper()
-	spool, err := NewSpool()
+	spool, err := blob.NewSpool()
 	if err != nil {
 		t.Fatal(err)
 	}

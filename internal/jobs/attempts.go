@@ -3,6 +3,8 @@ package jobs
 import (
 	"context"
 
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go"
 )
 
@@ -25,7 +27,7 @@ func (c *Client) Attempts(ctx context.Context, task TaskRef) (Attempts, error) {
 	if msg == nil {
 		return Attempts{}, err
 	}
-	if attempts, _ := decode(msg.Data, func(a *Attempts) int { return a.Version }); attempts != nil {
+	if attempts, _ := wire.Decode(wire.Attempts, msg.Data, func(a *Attempts) int { return a.Version }); attempts != nil {
 		return *attempts, nil
 	}
 	return Attempts{}, nil
@@ -33,6 +35,6 @@ func (c *Client) Attempts(ctx context.Context, task TaskRef) (Attempts, error) {
 
 // SetAttempts replaces a task's record.
 func (c *Client) SetAttempts(ctx context.Context, task TaskRef, attempts Attempts) error {
-	attempts.Version = Version
-	return c.state.publish(ctx, &nats.Msg{Subject: attemptsPrefix + task.key(), Data: encode(&attempts)})
+	attempts.Version = wire.Attempts.Version
+	return c.state.publish(ctx, &nats.Msg{Subject: attemptsPrefix + task.key(), Data: wire.Encode(&attempts)})
 }

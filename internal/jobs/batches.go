@@ -13,7 +13,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 const batchesPrefix = statePrefix + "batch."
@@ -48,7 +50,7 @@ type Batch struct {
 	Cases       int          `json:"cases"`
 	Tasks       int          `json:"tasks"`
 	Class       Class        `json:"class"`
-	Manifest    grading.Blob `json:"manifest"`
+	Manifest    blob.Ref     `json:"manifest"`
 	Cancelled   bool         `json:"cancelled,omitempty"`
 	// Deleting is set from the start of a deletion, which may be cut short, to its end.
 	Deleting bool `json:"deleting,omitempty"`
@@ -62,9 +64,8 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	if err := CheckName(name); err != nil {
 		return nil, false, err
 	}
-	manifest.Version = Version
-	data := encode(manifest)
-	fresh := describeBatch(name, manifest, grading.BlobOf(data))
+	data := wire.EncodeManifest(manifest)
+	fresh := describeBatch(name, manifest, blob.Of(data))
 	if _, err := c.Prepare(ctx, Lanes([]Class{fresh.Class}, manifest.Lanes())); err != nil {
 		return nil, false, err
 	}
@@ -89,9 +90,9 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	return batch, batch.ID != fresh.ID, err
 }
 
-func describeBatch(name string, manifest *grading.Manifest, stored grading.Blob) *Batch {
+func describeBatch(name string, manifest *grading.Manifest, stored blob.Ref) *Batch {
 	batch := &Batch{
-		Version: Version, Name: name, ID: strings.ToLower(rand.Text()), Created: time.Now().UTC(),
+		Version: wire.Batch.Version, Name: name, ID: strings.ToLower(rand.Text()), Created: time.Now().UTC(),
 		Kind: manifest.Kind, Submissions: len(manifest.Submissions),
 		Tasks: len(manifest.Tasks), Class: classOf(len(manifest.Tasks)), Manifest: stored,
 	}
@@ -107,7 +108,7 @@ func describeBatch(name string, manifest *grading.Manifest, stored grading.Blob)
 // claimName returns whichever batch holds the name once fresh has tried to take it.
 func (c *Client) claimName(ctx context.Context, fresh *Batch) (*Batch, error) {
 	for {
-		if err := c.state.putOnce(ctx, batchesPrefix+fresh.Name, nil, encode(fresh)); err != nil {
+		if err := c.state.putOnce(ctx, batchesPrefix+fresh.Name, nil, wire.Encode(fresh)); err != nil {
 			return nil, err
 		}
 		holder, err := c.Batch(ctx, fresh.Name)
@@ -139,9 +140,9 @@ func (c *Client) Batch(ctx context.Context, name string) (*Batch, error) {
 }
 
 func decodeBatch(msg *jetstream.RawStreamMsg) (*Batch, error) {
-	batch, err := decode(msg.Data, func(b *Batch) int { return b.Version })
+	batch, err := wire.Decode(wire.Batch, msg.Data, func(b *Batch) int { return b.Version })
 	if err == nil && (!validName.MatchString(batch.ID) || !slices.Contains(Classes(), batch.Class) || batch.Tasks < 0) {
-		err = fmt.Errorf("%w: it has no id or class", ErrDamaged)
+		err = fmt.Errorf("%w: it has no id or class", wire.ErrDamaged)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("batch %s: %w", strings.TrimPrefix(msg.Subject, batchesPrefix), err)
@@ -193,7 +194,7 @@ func (c *Client) update(ctx context.Context, batch *Batch, change func(*Batch)) 
 		if record == nil {
 			continue
 		}
-		if err := c.state.put(ctx, batchesPrefix+batch.Name, nil, amend(record.Data, stored, change), stored.revision); !errors.Is(err, errConflict) {
+		if err := c.state.put(ctx, batchesPrefix+batch.Name, nil, wire.Amend(record.Data, stored, change), stored.revision); !errors.Is(err, errConflict) {
 			return err
 		}
 	}
@@ -220,10 +221,10 @@ func (c *Client) Uncancel(ctx context.Context, batch *Batch) error {
 // Manifest loads a batch's manifest. It is shared, and must not be changed.
 func (c *Client) Manifest(ctx context.Context, batch *Batch) (*grading.Manifest, error) {
 	return c.manifests.Get(ctx, batch.Manifest.Hash, func() (*grading.Manifest, int64, error) {
-		data, err := grading.ReadBlob(ctx, c.publicBlobs(batch.ID), batch.Manifest)
+		data, err := blob.Read(ctx, c.publicBlobs(batch.ID), batch.Manifest)
 		var manifest *grading.Manifest
 		if err == nil {
-			manifest, err = decode(data, func(m *grading.Manifest) int { return m.Version })
+			manifest, err = wire.DecodeManifest(data)
 		}
 		if err != nil {
 			return nil, 0, fmt.Errorf("the manifest of batch %s: %w", batch.Name, err)

@@ -6,8 +6,10 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/testkit"
+	"gradestream/internal/wire"
 )
 
 // halfDone stores a batch of two tasks: the first has a result, the second is queued and has failed once.
@@ -32,7 +34,7 @@ func holdingsOf(t *testing.T, c *Client, batch *Batch) holdings {
 	must(t, err)
 	attempts, err := c.Attempts(t.Context(), batch.TaskRef(1))
 	must(t, err)
-	_, err = grading.ReadBlob(t.Context(), c.publicBlobs(batch.ID), batch.Manifest)
+	_, err = blob.Read(t.Context(), c.publicBlobs(batch.ID), batch.Manifest)
 	return holdings{done[0], queued[1], attempts.Failed == 1, err == nil}
 }
 
@@ -112,8 +114,8 @@ func TestPrepareKeepsTheOperatorsSettings(t *testing.T) {
 
 func TestUnreadableMessagesSayWhy(t *testing.T) {
 	for data, want := range map[string]error{
-		`{"version":999}`: ErrNewer, `{"version":999,"batch":[],"name":[]}`: ErrNewer,
-		`{"version":1}`: ErrDamaged, `{"version":1,"ba`: ErrDamaged, `{}`: ErrDamaged, `null`: ErrDamaged, ``: ErrDamaged,
+		`{"version":999}`: wire.ErrNewer, `{"version":999,"batch":[],"name":[]}`: wire.ErrNewer,
+		`{"version":1}`: wire.ErrDamaged, `{"version":1,"ba`: wire.ErrDamaged, `{}`: wire.ErrDamaged, `null`: wire.ErrDamaged, ``: wire.ErrDamaged,
 	} {
 		t.Run(data, func(t *testing.T) {
 			c, queue := prepared(t)

@@ -13,10 +13,11 @@ import (
 	"strings"
 	"sync"
 
+	"gradestream/internal/blob"
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"gradestream/internal/grading"
 )
 
 // A blob is stored as chunks on the subjects SCOPE.HASH.CHUNK_SIZE.INDEX, each
@@ -49,7 +50,7 @@ func (c *Client) publicBlobs(batchID string) Blobs {
 	return Blobs{client: c, batchID: batchID, public: true}
 }
 
-func (b Blobs) prefix(ref grading.Blob) string {
+func (b Blobs) prefix(ref blob.Ref) string {
 	if b.public {
 		return blobsPrefix + b.batchID + ".public." + ref.Hash + "."
 	}
@@ -59,13 +60,13 @@ func (b Blobs) prefix(ref grading.Blob) string {
 	return blobsPrefix + b.batchID + "." + ref.Hash + "."
 }
 
-func (b Blobs) subject(ref grading.Blob, chunkSize, index int64) string {
+func (b Blobs) subject(ref blob.Ref, chunkSize, index int64) string {
 	return b.prefix(ref) + strconv.FormatInt(chunkSize, 10) + "." + strconv.FormatInt(index, 10)
 }
 
 func (b Blobs) chunkSize() int64 { return int64(min(maxChunkSize, b.client.maxMessage())) }
 
-func chunksOf(ref grading.Blob, chunkSize int64) int64 {
+func chunksOf(ref blob.Ref, chunkSize int64) int64 {
 	return (ref.Size + chunkSize - 1) / chunkSize
 }
 
@@ -78,7 +79,7 @@ func (b Blobs) Repairing() Blobs {
 }
 
 // Put stores a blob, whose content source gives, unless it is there.
-func (b Blobs) Put(ctx context.Context, ref grading.Blob, source grading.Blobs) error {
+func (b Blobs) Put(ctx context.Context, ref blob.Ref, source blob.Source) error {
 	if ref.Shared && !b.repairing {
 		if size, err := b.storedChunkSize(ctx, ref); size > 0 || err != nil {
 			return err
@@ -91,12 +92,12 @@ func (b Blobs) Put(ctx context.Context, ref grading.Blob, source grading.Blobs) 
 	return b.write(ctx, ref, r)
 }
 
-func (b Blobs) putBytes(ctx context.Context, data []byte) (grading.Blob, error) {
-	ref := grading.BlobOf(data)
+func (b Blobs) putBytes(ctx context.Context, data []byte) (blob.Ref, error) {
+	ref := blob.Of(data)
 	return ref, b.write(ctx, ref, bytes.NewReader(data))
 }
 
-func (b Blobs) write(ctx context.Context, ref grading.Blob, r io.Reader) error {
+func (b Blobs) write(ctx context.Context, ref blob.Ref, r io.Reader) error {
 	buf, _ := chunkBuffers.Get().(*[maxChunkSize]byte)
 	defer chunkBuffers.Put(buf)
 	size := b.chunkSize()
@@ -113,7 +114,7 @@ func (b Blobs) write(ctx context.Context, ref grading.Blob, r io.Reader) error {
 }
 
 func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) error {
-	stream, header := b.client.blobs, nats.Header{versionHeader: {strconv.Itoa(Version)}}
+	stream, header := b.client.blobs, nats.Header{versionHeader: {strconv.Itoa(wire.Chunk.Version)}}
 	if !b.repairing {
 		return stream.putOnce(ctx, subject, header, chunk)
 	}
@@ -123,7 +124,7 @@ func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) err
 	found, err := stream.stored(ctx, subject)
 	if err == nil {
 		err = checkChunkVersion(found)
-		if errors.Is(err, ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
+		if errors.Is(err, wire.ErrNewer) || err == nil && bytes.Equal(found.Data, chunk) {
 			return nil
 		}
 		// Only up to this message: another may be repairing the chunk too.
@@ -140,12 +141,12 @@ func (b Blobs) writeChunk(ctx context.Context, subject string, chunk []byte) err
 
 func checkChunkVersion(msg *jetstream.RawStreamMsg) error {
 	version, _ := strconv.Atoi(msg.Header.Get(versionHeader))
-	return checkVersion(version)
+	return wire.Chunk.Check(version)
 }
 
 // storedChunkSize asks the leader at which chunk size the blob is whole, and returns 0 for none.
 // Sizes differ when the server's payload limit has changed.
-func (b Blobs) storedChunkSize(ctx context.Context, ref grading.Blob) (int64, error) {
+func (b Blobs) storedChunkSize(ctx context.Context, ref blob.Ref) (int64, error) {
 	subjects, err := b.client.blobs.subjects(ctx, b.prefix(ref)+">")
 	chunks := map[int64]int64{}
 	for subject := range subjects {
@@ -160,7 +161,7 @@ func (b Blobs) storedChunkSize(ctx context.Context, ref grading.Blob) (int64, er
 }
 
 // Open reads a blob, checking it against its hash before it gives the last chunk.
-func (b Blobs) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
+func (b Blobs) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
 	if ref.Size == 0 || ref.Text != "" {
 		return strings.NewReader(ref.Text), nil
 	}
@@ -175,7 +176,7 @@ func (b Blobs) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return grading.Join(int(chunksOf(ref, r.chunkSize)), func(index int) (io.Reader, error) {
+	return blob.Join(int(chunksOf(ref, r.chunkSize)), func(index int) (io.Reader, error) {
 		if index == 0 {
 			return first, nil
 		}
@@ -185,7 +186,7 @@ func (b Blobs) Open(ctx context.Context, ref grading.Blob) (io.Reader, error) {
 
 type blobReader struct {
 	blobs     Blobs
-	blob      grading.Blob
+	blob      blob.Ref
 	chunkSize int64
 	hash      hash.Hash
 }
@@ -199,7 +200,7 @@ func (r *blobReader) fetch(ctx context.Context, index int64) (io.Reader, error) 
 		r.hash.Write(msg.Data)
 		wrongSize := int64(len(msg.Data)) != min(r.chunkSize, r.blob.Size-index*r.chunkSize)
 		if wrongSize || index == chunksOf(r.blob, r.chunkSize)-1 && hex.EncodeToString(r.hash.Sum(nil)) != r.blob.Hash {
-			err = fmt.Errorf("%w: its content does not match its hash", ErrDamaged)
+			err = fmt.Errorf("%w: its content does not match its hash", wire.ErrDamaged)
 		}
 	}
 	if err != nil {

@@ -9,19 +9,20 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
-	"gradestream/internal/grading"
+	"gradestream/internal/blob"
 	"gradestream/internal/testkit"
+	"gradestream/internal/wire"
 )
 
-func noise(size int64) (content, grading.Blob) {
+func noise(size int64) (content, blob.Ref) {
 	data := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return data, grading.BlobOf(data)
+	return data, blob.Of(data)
 }
 
-func wantBlob(t *testing.T, blobs Blobs, ref grading.Blob, want []byte) {
+func wantBlob(t *testing.T, blobs Blobs, ref blob.Ref, want []byte) {
 	t.Helper()
-	got, err := grading.ReadBlob(t.Context(), blobs, ref)
+	got, err := blob.Read(t.Context(), blobs, ref)
 	must(t, err)
 	if !bytes.Equal(got, want) {
 		t.Fatalf("a blob of %d bytes came back changed", len(want))
@@ -63,10 +64,10 @@ func TestDamagedChunk(t *testing.T) {
 		change  func([]byte) []byte
 		want    error
 	}{
-		"flipped":     {"1", func(b []byte) []byte { b[7] ^= 1; return b }, ErrDamaged},
-		"short":       {"1", func(b []byte) []byte { return b[1:] }, ErrDamaged},
-		"unversioned": {"", bytes.Clone, ErrDamaged},
-		"newer":       {"999", bytes.Clone, ErrNewer},
+		"flipped":     {"1", func(b []byte) []byte { b[7] ^= 1; return b }, wire.ErrDamaged},
+		"short":       {"1", func(b []byte) []byte { return b[1:] }, wire.ErrDamaged},
+		"unversioned": {"", bytes.Clone, wire.ErrDamaged},
+		"newer":       {"999", bytes.Clone, wire.ErrNewer},
 		"missing":     {want: ErrNoBlob},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -79,7 +80,7 @@ func TestDamagedChunk(t *testing.T) {
 			if test.change != nil {
 				store(t, c, middle, nats.Header{versionHeader: {test.version}}, test.change(data[size:2*size]))
 			}
-			_, err := grading.ReadBlob(t.Context(), blobs, ref)
+			_, err := blob.Read(t.Context(), blobs, ref)
 			wantError(t, err, test.want)
 		})
 	}

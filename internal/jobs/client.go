@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/memo"
 )
 
 // Options tune a Client.
@@ -40,7 +41,7 @@ type Client struct {
 	results, blobs, state *stream
 	tasks                 map[Class]*stream
 
-	manifests   grading.Memo[string, *grading.Manifest]
+	manifests   memo.Cache[string, *grading.Manifest]
 	wakes       wakeThrottle
 	lastWarning atomic.Pointer[time.Time]
 	// local maps batch ids to *localCopies.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -57,7 +59,7 @@ func (c *Client) purgeAndTombstone(ctx context.Context, id string) error {
 	if err := c.purgeID(ctx, id); err != nil {
 		return err
 	}
-	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + id, Data: encode(&tombstone{Version})}); !errors.Is(err, ErrNoRoom) {
+	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + id, Data: wire.Encode(&tombstone{wire.Tombstone.Version})}); !errors.Is(err, ErrNoRoom) {
 		return err
 	}
 	return nil
@@ -87,7 +89,7 @@ func (c *Client) DeleteDamaged(ctx context.Context, name string) error {
 	if record == nil {
 		return err
 	}
-	if _, err := decodeBatch(record); !errors.Is(err, ErrDamaged) {
+	if _, err := decodeBatch(record); !errors.Is(err, wire.ErrDamaged) {
 		return fmt.Errorf("batch %s: %w", name, ErrNameTaken)
 	}
 	freeErr := c.freeOrphans(ctx, record.Sequence)

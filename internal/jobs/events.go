@@ -117,18 +117,31 @@ func (c *Client) OnStopped(id string, handle func(id string)) (stop func(), err 
 	})
 }
 
+// noRoomHeader marks a stall whose cause is ErrNoRoom.
+const noRoomHeader = "Gradestream-No-Room"
+
 // Stalled tells whoever waits for a batch that a result cannot be stored.
 func (c *Client) Stalled(id string, cause error) {
-	c.announce(stalledSubject(id), []byte(cause.Error()))
+	msg := &nats.Msg{Subject: stalledSubject(id), Data: []byte(cause.Error())}
+	if errors.Is(cause, ErrNoRoom) {
+		msg.Header = nats.Header{noRoomHeader: {"true"}}
+	}
+	_ = c.conn.PublishMsg(msg) // An event may be lost.
 }
+
+// stallError is a worker's error as it crossed the broker.
+type stallError struct {
+	text   string
+	noRoom bool
+}
+
+func (e stallError) Error() string { return e.text }
+
+func (e stallError) Is(target error) bool { return e.noRoom && target == ErrNoRoom }
 
 // OnStalled gives the causes that workers pass to Stalled. Of what they wrapped, ErrNoRoom is kept.
 func (c *Client) OnStalled(id string, handle func(cause error)) (stop func(), err error) {
 	return c.listen(stalledSubject(id), func(msg *nats.Msg) {
-		if before, after, full := strings.Cut(string(msg.Data), ErrNoRoom.Error()); full {
-			handle(fmt.Errorf("%s%w%s", before, ErrNoRoom, after))
-		} else {
-			handle(errors.New(before))
-		}
+		handle(stallError{text: string(msg.Data), noRoom: msg.Header.Get(noRoomHeader) != ""})
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -27,7 +29,7 @@ type WorkerInfo struct {
 
 // AnswerRollCalls makes a worker show in Workers.
 func (c *Client) AnswerRollCalls(describe func() WorkerInfo) (stop func(), err error) {
-	return c.listen(rollCallSubject, func(msg *nats.Msg) { _ = msg.Respond(encode(new(describe()))) })
+	return c.listen(rollCallSubject, func(msg *nats.Msg) { _ = msg.Respond(wire.Encode(new(describe()))) })
 }
 
 // Workers lists the live workers by name. It stops listening early once enough, if set, is content.

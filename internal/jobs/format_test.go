@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 )
 
@@ -41,7 +42,7 @@ func loadFormat1(t *testing.T) (*Client, *Queue) {
 		"overflow-whole.json": "solveid.public", "chunk.txt": "shared",
 	} {
 		data := fixture(t, name)
-		subject := fmt.Sprintf("gradestream.blobs.%s.%s.524288.0", scope, grading.BlobOf(data).Hash)
+		subject := fmt.Sprintf("gradestream.blobs.%s.%s.524288.0", scope, blob.Of(data).Hash)
 		store(t, c, subject, nats.Header{"Gradestream-Version": {"1"}}, data)
 	}
 	return c, queue
@@ -57,34 +58,37 @@ func TestFormat1Batches(t *testing.T) {
 	created, names := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), []string{"poker-shuffle"}
 	same(t, "batches", batches, []*Batch{{
 		Version: 1, Name: "graded", ID: "gradeid", Created: created, Kind: grading.Grade, Problems: names, Submissions: 4,
-		Cases: 6, Tasks: 2, Class: Small, Manifest: grading.BlobOf(fixture(t, "manifest-grade.json")), Cancelled: true,
+		Cases: 6, Tasks: 2, Class: Small, Manifest: blob.Of(fixture(t, "manifest-grade.json")), Cancelled: true,
 	}, {
 		Version: 1, Name: "solved", ID: "solveid", Created: created, Kind: grading.Solve, Problems: names,
-		Cases: 2, Tasks: 1, Class: Small, Manifest: grading.BlobOf(fixture(t, "manifest-solve.json")), Deleting: true,
+		Cases: 2, Tasks: 1, Class: Small, Manifest: blob.Of(fixture(t, "manifest-solve.json")), Deleting: true,
 	}})
 
-	own := grading.BlobOf(fixture(t, "chunk.txt"))
-	shared := grading.Blob{Hash: own.Hash, Size: own.Size, Shared: true}
+	own := blob.Of(fixture(t, "chunk.txt"))
+	shared := blob.Ref{Hash: own.Hash, Size: own.Size, Shared: true}
 	wantBlob(t, c.Blobs("gradeid"), shared, fixture(t, "chunk.txt"))
-	problems := func(input grading.Blob) []grading.Problem {
+	problems := func(input blob.Ref) []grading.Problem {
 		return []grading.Problem{{
 			Name: "poker-shuffle", BuiltIn: true,
 			Limits:   grading.Limits{Time: time.Second, LanguageTime: map[string]time.Duration{"java": 2 * time.Second}, Memory: 32 << 20, Output: 8 << 20},
 			Datasets: []grading.Dataset{{Name: "a.in", Cases: 2, AnswerSize: 23, Slices: []grading.Slice{{Input: input, FirstCase: 1, Cases: 2, AnswerLines: 2}}}},
 		}}
 	}
-	first := grading.Task{Lane: "native", Parts: []grading.Part{{}}}
+	const answer, ungraded = grading.AnswerPart, grading.UngradedPart
 	for i, want := range []*grading.Manifest{{
 		Version: 1, Kind: grading.Grade, FailFast: true, Problems: problems(shared),
 		Submissions: []grading.Submission{
-			{Name: "ana", Answers: []grading.Answer{{Pieces: []grading.Blob{own}}}},
-			{Name: "bo", Answers: []grading.Answer{{Missing: true}}},
-			{Name: "cy", Answers: []grading.Answer{{TooLong: true}}},
-			{Name: "di", Ungraded: "empty"},
+			{Kind: answer, Name: "ana", Answers: []grading.Answer{{Pieces: []blob.Ref{own}}}},
+			{Kind: answer, Name: "bo", Answers: []grading.Answer{{Missing: true}}},
+			{Kind: answer, Name: "cy", Answers: []grading.Answer{{TooLong: true}}},
+			{Kind: ungraded, Name: "di", Ungraded: "empty"},
 		},
-		Tasks: []grading.Task{first, {Lane: "native", Parts: []grading.Part{{Submission: 1}, {Submission: 2}, {Submission: 3}}}},
+		Tasks: []grading.Task{
+			{Lane: "native", Parts: []grading.Part{{Kind: answer}}},
+			{Lane: "native", Parts: []grading.Part{{Kind: answer, Submission: 1}, {Kind: answer, Submission: 2}, {Kind: ungraded, Submission: 3}}},
+		},
 	}, {
-		Version: 1, Kind: grading.Solve, Problems: problems(own), Tasks: []grading.Task{first},
+		Version: 1, Kind: grading.Solve, Problems: problems(own), Tasks: []grading.Task{{Lane: "native", Parts: []grading.Part{{Kind: grading.SolvePart}}}},
 	}} {
 		got, err := c.Manifest(t.Context(), batches[i])
 		must(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/testkit"
 )
@@ -45,7 +46,7 @@ func manifestOf(tasks int) *grading.Manifest {
 	dataset := grading.Dataset{Name: "a.in", Cases: tasks}
 	for i := range tasks {
 		dataset.Slices = append(dataset.Slices, grading.Slice{FirstCase: i + 1, Cases: 1})
-		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Slice: i}}})
+		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Kind: grading.SolvePart, Slice: i}}})
 	}
 	m.Problems = []grading.Problem{{Name: "p", Datasets: []grading.Dataset{dataset}}}
 	return m
@@ -71,7 +72,7 @@ func store(t *testing.T, c *Client, subject string, header nats.Header, data []b
 
 type content []byte
 
-func (c content) Open(context.Context, grading.Blob) (io.Reader, error) {
+func (c content) Open(context.Context, blob.Ref) (io.Reader, error) {
 	return bytes.NewReader(c), nil
 }
 

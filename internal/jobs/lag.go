@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -16,12 +19,10 @@ const lagTries = 16
 var (
 	// ErrGone means that a message was deleted between its listing and its reading.
 	ErrGone       = errors.New("it is no longer stored")
-	errUnreadable = fmt.Errorf("%w: the broker counts it but cannot read it", ErrDamaged)
+	errUnreadable = fmt.Errorf("%w: the broker counts it but cannot read it", wire.ErrDamaged)
 )
 
-func waitOutLag(ctx context.Context, try int) error {
-	return Pause(ctx, min(time.Millisecond<<try, maxPause))
-}
+var lagBackoff = wait.Backoff{First: 2 * time.Millisecond, Limit: time.Second}
 
 // stored reads a subject that the leader has listed.
 func (s *stream) stored(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
@@ -36,7 +37,7 @@ func (s *stream) stored(ctx context.Context, subject string) (*jetstream.RawStre
 		if len(listed) == 0 {
 			return nil, ErrGone
 		}
-		if err := waitOutLag(ctx, try); err != nil {
+		if err := lagBackoff.Sleep(ctx, try+1); err != nil {
 			return nil, err
 		}
 	}

@@ -3,7 +3,9 @@ package jobs
 import (
 	"sync"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 // maxLocalResults bounds, in bytes, the results that wait for a slow reader. It fetches the rest.
@@ -13,7 +15,7 @@ const maxLocalResults = 24 << 20
 // a second pass over every byte, and the server keeps a block in memory for ten seconds if it is
 // read while it is written.
 type localCopies struct {
-	source grading.Blobs
+	source blob.Source
 
 	mu      sync.Mutex
 	results map[int]localResult
@@ -27,7 +29,7 @@ type localResult struct {
 
 // KeepLocalCopies spares this process's worker and reader the reading back of one batch's blobs, which
 // source holds, and of the results that the broker has acknowledged. All is stored as ever.
-func (c *Client) KeepLocalCopies(batchID string, source grading.Blobs) (forget func()) {
+func (c *Client) KeepLocalCopies(batchID string, source blob.Source) (forget func()) {
 	c.local.Store(batchID, &localCopies{source: source, results: map[int]localResult{}})
 	return func() { c.local.Delete(batchID) }
 }
@@ -45,7 +47,7 @@ func (n *localCopies) keep(result *grading.Result, data []byte) {
 	}
 	// Encoding repairs text that is not UTF-8, and a replay must print the same. Solved text needs no repair.
 	if result.Output == "" {
-		result, _ = grading.DecodeResult(data)
+		result, _ = wire.DecodeResult(data)
 		if result == nil {
 			return
 		}

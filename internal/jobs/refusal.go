@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gradestream/internal/wait"
+
 	"github.com/nats-io/nats.go"
 )
 
@@ -69,7 +71,7 @@ func (c *Client) AwaitPrepared(ctx context.Context, lanes []Lane) error {
 		if !warned {
 			c.opts.Log.Warn().Err(err).Msg("waiting for worker init")
 		}
-		if err := Pause(ctx, initPollInterval); err != nil {
+		if err := wait.Sleep(ctx, initPollInterval); err != nil {
 			return err
 		}
 	}

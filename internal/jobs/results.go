@@ -10,17 +10,19 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 var resultBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // PublishResult stores a task's result unless it has one. Only after it returns nil may the task be finished.
 func (c *Client) PublishResult(ctx context.Context, task TaskRef, result *grading.Result) (err error) {
-	result.Version, result.Batch, result.BatchID, result.Task = Version, task.Batch, task.BatchID, task.Index
+	result.Batch, result.BatchID, result.Task = task.Batch, task.BatchID, task.Index
 	buf, _ := resultBuffers.Get().(*[]byte)
 	defer resultBuffers.Put(buf)
-	*buf, err = result.AppendJSON((*buf)[:0])
+	*buf, err = wire.AppendResult((*buf)[:0], result)
 	if err != nil {
 		return err
 	}
@@ -57,11 +59,11 @@ func (c *Client) storeOverflow(ctx context.Context, result grading.Result, whole
 			span.Details[j] = grading.Detail{Case: detail.Case, Verdict: detail.Verdict}
 		}
 	}
-	if data, err := result.AppendJSON(nil); err != nil || len(data) <= c.maxMessage() {
+	if data, err := wire.AppendResult(nil, &result); err != nil || len(data) <= c.maxMessage() {
 		return data, err
 	}
 	result.Spans = nil
-	return result.AppendJSON(nil)
+	return wire.AppendResult(nil, &result)
 }
 
 // TasksDone reports, for each task of a batch, whether it has a result.
@@ -96,7 +98,7 @@ func (c *Client) openResult(ctx context.Context, msg *jetstream.RawStreamMsg) (*
 		return nil, err
 	}
 	if err := result.Validate(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		return nil, fmt.Errorf("%w: %w", wire.ErrDamaged, err)
 	}
 	return result, nil
 }
@@ -104,9 +106,9 @@ func (c *Client) openResult(ctx context.Context, msg *jetstream.RawStreamMsg) (*
 func (c *Client) readOverflow(ctx context.Context, subject string, pointer *grading.Result) (*grading.Result, error) {
 	const maxResultSize = 1 << 30
 	if size := pointer.Overflow.Size; size < 0 || size > maxResultSize || !validName.MatchString(pointer.Overflow.Hash) {
-		return nil, fmt.Errorf("%w: it points to an impossible blob", ErrDamaged)
+		return nil, fmt.Errorf("%w: it points to an impossible blob", wire.ErrDamaged)
 	}
-	data, err := grading.ReadBlob(ctx, c.publicBlobs(pointer.BatchID), *pointer.Overflow)
+	data, err := blob.Read(ctx, c.publicBlobs(pointer.BatchID), *pointer.Overflow)
 	if errors.Is(err, ErrNoBlob) || errors.Is(err, ErrGone) {
 		err = c.whyNoOverflow(ctx, subject)
 	}
@@ -125,19 +127,16 @@ func (c *Client) whyNoOverflow(ctx context.Context, subject string) error {
 	case len(listed) == 0:
 		return ErrGone
 	}
-	return fmt.Errorf("%w: the blob that holds its text is not stored", ErrDamaged)
+	return fmt.Errorf("%w: the blob that holds its text is not stored", wire.ErrDamaged)
 }
 
 func decodeResult(subject string, data []byte) (*grading.Result, error) {
-	result, err := grading.DecodeResult(data)
+	result, err := wire.DecodeResult(data)
 	if err != nil {
-		return nil, whyUndecodable(data, err)
-	}
-	if err := checkVersion(result.Version); err != nil {
 		return nil, err
 	}
 	if subject != resultsPrefix+(TaskRef{BatchID: result.BatchID, Index: result.Task}).key() || !validName.MatchString(result.Batch) {
-		return nil, fmt.Errorf("%w: it does not match its subject", ErrDamaged)
+		return nil, fmt.Errorf("%w: it does not match its subject", wire.ErrDamaged)
 	}
 	return result, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 func TestFirstResultStands(t *testing.T) {
@@ -36,13 +37,13 @@ func TestOverflow(t *testing.T) {
 	}
 	msg, err := c.results.last(t.Context(), resultsPrefix+batch.TaskRef(0).key())
 	must(t, err)
-	pointer, err := grading.DecodeResult(msg.Data)
+	pointer, err := wire.DecodeResult(msg.Data)
 	must(t, err)
 	same(t, "verdicts beside the pointer", pointer.Spans, solved("").Spans)
 
 	must(t, c.blobs.purge(t.Context(), blobsPrefix+">"))
 	_, err = c.Result(t.Context(), batch.TaskRef(0))
-	wantError(t, err, ErrDamaged)
+	wantError(t, err, wire.ErrDamaged)
 }
 
 // withGaps leaves results 3, 4 and 7 of 8.

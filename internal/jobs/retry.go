@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"gradestream/internal/wait"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -33,13 +35,14 @@ const (
 const (
 	firstTimeout = 3 * time.Second
 	maxTimeout   = 30 * time.Second
-	maxPause     = time.Second
 )
+
+var retryBackoff = wait.Backoff{First: 5 * time.Millisecond, Limit: time.Second}
 
 // retry repeats an attempt for as long as its failure may pass.
 func (c *Client) retry(ctx context.Context, what string, attempt func(context.Context) error) error {
 	start, timeout, warned := time.Now(), firstTimeout, false
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+	for try := 1; ; try++ {
 		err := c.once(ctx, timeout, attempt)
 		switch {
 		case err == nil:
@@ -61,7 +64,7 @@ func (c *Client) retry(ctx context.Context, what string, attempt func(context.Co
 		if errors.Is(err, context.DeadlineExceeded) {
 			timeout = min(timeout*3/2, maxTimeout)
 		}
-		if err := Pause(ctx, pause); err != nil {
+		if err := retryBackoff.Sleep(ctx, try); err != nil {
 			return err
 		}
 	}
@@ -93,16 +96,6 @@ func (c *Client) once(ctx context.Context, timeout time.Duration, attempt func(c
 		return context.Cause(permit)
 	}
 	return err
-}
-
-// Pause waits for a time, or until ctx ends.
-func Pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // finalCause returns nil for a failure that trying again may cure.

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 // Entry is one message of the results stream: a result, or why it cannot be read.
@@ -59,7 +60,7 @@ func (c *Client) Scan(ctx context.Context, from, to uint64, visit func(Entry) er
 		if errors.Is(err, ErrGone) {
 			continue
 		}
-		if Unreadable(err) {
+		if wire.Unreadable(err) {
 			entry.Fault = fmt.Errorf("message %d of %s: %w", sequence, ResultsStream, err)
 		} else if err != nil {
 			return err
@@ -98,7 +99,7 @@ func (s *scanner) read(ctx context.Context, sequence uint64) (msg *jetstream.Raw
 			return nil, err
 		}
 		slices.Sort(s.known.Deleted)
-		if err := waitOutLag(ctx, try); err != nil {
+		if err := lagBackoff.Sleep(ctx, try+1); err != nil {
 			return nil, err
 		}
 	}

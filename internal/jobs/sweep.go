@@ -9,7 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/wire"
 )
 
 // A sweeper takes the lease and then reads the manifests. A submitter stores its manifest, waits
@@ -23,7 +25,7 @@ var ErrNotFreed = errors.New("data that may be unused was kept")
 
 func sharedHashes(manifest *grading.Manifest) map[string]bool {
 	hashes := map[string]bool{}
-	note := func(blobs []grading.Blob) {
+	note := func(blobs []blob.Ref) {
 		for _, ref := range blobs {
 			if ref.Shared {
 				hashes[ref.Hash] = true
@@ -69,7 +71,7 @@ func (c *Client) sweepShared(ctx context.Context) error {
 	for err == nil && len(s.unused) > 0 {
 		err = s.round(ctx)
 	}
-	if Unreadable(err) || errors.Is(err, ErrNoRoom) || errors.Is(err, errLeaseSpent) {
+	if wire.Unreadable(err) || errors.Is(err, ErrNoRoom) || errors.Is(err, errLeaseSpent) {
 		return fmt.Errorf("%w: %w", ErrNotFreed, err)
 	}
 	return err

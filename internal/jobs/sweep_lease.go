@@ -7,6 +7,9 @@ import (
 	"errors"
 	"time"
 
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -41,7 +44,7 @@ func (c *Client) takeLease(ctx context.Context) (heldLease, error) {
 		if err := c.awaitSweep(ctx); err != nil {
 			return heldLease{}, err
 		}
-		since, mine := time.Now(), encode(&lease{Version: Version, Holder: rand.Text(), Seconds: int(leaseTime.Seconds())})
+		since, mine := time.Now(), wire.Encode(&lease{Version: wire.Lease.Version, Holder: rand.Text(), Seconds: int(leaseTime.Seconds())})
 		if err := c.state.putOnce(ctx, leaseSubject, nil, mine); err != nil {
 			return heldLease{}, err
 		}
@@ -68,12 +71,13 @@ func (c *Client) awaitSweep(ctx context.Context) error {
 		return err
 	}
 	seen, length, warned := time.Now(), leaseLength(first.Data), false
-	for pause := 2 * time.Millisecond; time.Since(seen) < length; pause = min(2*pause, maxPause/4) {
+	backoff := wait.Backoff{First: 2 * time.Millisecond, Limit: 250 * time.Millisecond}
+	for try := 1; time.Since(seen) < length; try++ {
 		if !warned && time.Since(seen) > firstTimeout {
 			warned = true
 			c.opts.Log.Warn().Stringer("at_most", length).Msg("waiting for a delete to finish its sweep")
 		}
-		if err := Pause(ctx, pause); err != nil {
+		if err := backoff.Sleep(ctx, try); err != nil {
 			return err
 		}
 		if current, err := c.state.last(ctx, leaseSubject); current == nil || current.Sequence != first.Sequence {
@@ -84,7 +88,7 @@ func (c *Client) awaitSweep(ctx context.Context) error {
 }
 
 func leaseLength(data []byte) time.Duration {
-	if held, _ := decode(data, func(l *lease) int { return l.Version }); held != nil && held.Seconds > 0 {
+	if held, _ := wire.Decode(wire.Lease, data, func(l *lease) int { return l.Version }); held != nil && held.Seconds > 0 {
 		return time.Duration(min(held.Seconds, int(maxLeaseTime.Seconds()))) * time.Second
 	}
 	return leaseTime

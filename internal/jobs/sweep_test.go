@@ -8,12 +8,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/testkit"
+	"gradestream/internal/wire"
 )
 
-func sharing(data string) (*grading.Manifest, grading.Blob) {
-	manifest, ref := manifestOf(1), grading.BlobOf([]byte(data))
+func sharing(data string) (*grading.Manifest, blob.Ref) {
+	manifest, ref := manifestOf(1), blob.Of([]byte(data))
 	ref.Shared = true
 	manifest.Problems[0].Datasets[0].Slices[0].Input = ref
 	return manifest, ref
@@ -33,7 +35,7 @@ func wantShared(t *testing.T, c *Client, data ...string) {
 	t.Helper()
 	want := map[string]bool{}
 	for _, one := range data {
-		want[grading.BlobOf([]byte(one)).Hash] = true
+		want[blob.Of([]byte(one)).Hash] = true
 	}
 	got, err := c.blobs.tokensAfter(t.Context(), sharedPrefix)
 	must(t, err)
@@ -69,16 +71,16 @@ func TestSweepStopsAtAManifestItCannotRead(t *testing.T) {
 		stored   bool
 		want     error
 	}{
-		"damaged": {`{"vers`, true, ErrDamaged},
-		"newer":   {`{"version":99}`, true, ErrNewer},
+		"damaged": {`{"vers`, true, wire.ErrDamaged},
+		"newer":   {`{"version":99}`, true, wire.ErrNewer},
 		"missing": {`{"version":1}`, false, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, _ := prepared(t)
 			_, ref := sharing("data")
 			must(t, c.Blobs("").Put(t.Context(), ref, content("data")))
-			batch := describeBatch("b", manifestOf(1), grading.BlobOf([]byte(test.manifest)))
-			store(t, c, batchesPrefix+"b", nil, encode(batch))
+			batch := describeBatch("b", manifestOf(1), blob.Of([]byte(test.manifest)))
+			store(t, c, batchesPrefix+"b", nil, wire.Encode(batch))
 			if !test.stored {
 				must(t, c.Sweep(t.Context()))
 				wantShared(t, c)

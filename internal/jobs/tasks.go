@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
+
 	"github.com/nats-io/nats.go"
 )
 
@@ -21,7 +24,7 @@ type TaskRef struct {
 
 // TaskRef returns one of the batch's tasks.
 func (b *Batch) TaskRef(index int) TaskRef {
-	return TaskRef{Version: Version, Batch: b.Name, BatchID: b.ID, Index: index}
+	return TaskRef{Version: wire.Task.Version, Batch: b.Name, BatchID: b.ID, Index: index}
 }
 
 // key ends the task's subject in every stream.
@@ -36,7 +39,7 @@ func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, ind
 	const warnAfterTries = 30
 	task, lane := batch.TaskRef(index), Lane{batch.Class, laneName}
 	for tries := 1; ; tries++ {
-		err := c.tasks[lane.Class].putOnce(ctx, tasksPrefix+lane.String()+"."+task.key(), nil, encode(&task))
+		err := c.tasks[lane.Class].putOnce(ctx, tasksPrefix+lane.String()+"."+task.key(), nil, wire.Encode(&task))
 		if err == nil {
 			c.wake(lane)
 		}
@@ -46,7 +49,7 @@ func (c *Client) Enqueue(ctx context.Context, batch *Batch, laneName string, ind
 		if tries == warnAfterTries {
 			c.warnWaiting("waiting for workers to make room in the queue", "queue a task", errStreamFull)
 		}
-		if err := Pause(ctx, 100*time.Millisecond); err != nil {
+		if err := wait.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -111,9 +114,9 @@ func (q *Queue) Pull() (*Delivery, error) {
 		return nil, fmt.Errorf("pull from lane %s: %w", q.Lane, err)
 	}
 	delivery := &Delivery{Attempt: int(meta.NumDelivered), Sequence: meta.Sequence.Stream, Queue: q, msg: msg}
-	task, err := decode(msg.Data, func(t *TaskRef) int { return t.Version })
+	task, err := wire.Decode(wire.Task, msg.Data, func(t *TaskRef) int { return t.Version })
 	if err == nil && (!validName.MatchString(task.Batch) || !validName.MatchString(task.BatchID) || !strings.HasSuffix(msg.Subject, "."+task.key())) {
-		err = fmt.Errorf("%w: it does not match its subject", ErrDamaged)
+		err = fmt.Errorf("%w: it does not match its subject", wire.ErrDamaged)
 	}
 	if err != nil {
 		delivery.Fault = fmt.Errorf("task message %s: %w", msg.Subject, err)

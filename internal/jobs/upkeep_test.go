@@ -9,13 +9,14 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"gradestream/internal/testkit"
+	"gradestream/internal/wire"
 )
 
 func TestUpdateKeepsUnknownFields(t *testing.T) {
 	c, _ := prepared(t)
 	batch := create(t, c, "hw", 1)
 	const later = `"owner":{"id":12345678901234567890}`
-	store(t, c, batchesPrefix+"hw", nil, bytes.Replace(encode(batch), []byte("{"), []byte("{"+later+","), 1))
+	store(t, c, batchesPrefix+"hw", nil, bytes.Replace(wire.Encode(batch), []byte("{"), []byte("{"+later+","), 1))
 	for _, cancelled := range []bool{true, false} {
 		must(t, c.update(t.Context(), batch, func(b *Batch) { b.Cancelled = cancelled }))
 		record, err := c.state.last(t.Context(), batchesPrefix+"hw")
@@ -52,7 +53,7 @@ func TestOverflowDeletedUnderAReaderIsNoDamage(t *testing.T) {
 	must(t, err)
 	must(t, c.blobs.purge(t.Context(), blobsPrefix+">"))
 	_, err = c.openResult(t.Context(), pointer)
-	wantError(t, err, ErrDamaged)
+	wantError(t, err, wire.ErrDamaged)
 	must(t, c.DeleteBatch(t.Context(), batch))
 	_, err = c.openResult(t.Context(), pointer)
 	wantError(t, err, ErrGone)

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 const layoutMessage = "the right tokens in another layout"
@@ -51,9 +53,9 @@ func (e *evaluation) judgeAnswer(ctx context.Context, req Request, part grading.
 func wrongCase(firstCase int, solved *solution, wrong *check.Mismatch) grading.Detail {
 	return grading.Detail{
 		Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message,
-		Input:    grading.Excerpt(solved.inputOf(wrong.Index), grading.ExcerptSize),
-		Expected: new(grading.Excerpt(wrong.Expected, grading.ExcerptSize)),
-		Got:      new(grading.Excerpt(wrong.Got, grading.ExcerptSize)),
+		Input:    text.Excerpt(solved.inputOf(wrong.Index), text.ExcerptSize),
+		Expected: new(text.Excerpt(wrong.Expected, text.ExcerptSize)),
+		Got:      new(text.Excerpt(wrong.Got, text.ExcerptSize)),
 	}
 }
 
@@ -75,15 +77,15 @@ func (j *Judge) onlyLayoutDiffers(ctx context.Context, req Request, part grading
 		pieces := req.Manifest.SubmissionOf(part).Answers[part.Dataset].Pieces
 		same, err := check.SameTokens(
 			j.rightAnswer(ctx, req.Blobs, problem, &problem.Datasets[part.Dataset]),
-			grading.JoinBlobs(ctx, req.Blobs, pieces),
+			blob.Concat(ctx, req.Blobs, pieces),
 		)
 		return same, 1, err
 	})
 }
 
 // rightAnswer reads a dataset's whole answer, solving each slice when it is reached.
-func (j *Judge) rightAnswer(ctx context.Context, blobs grading.Blobs, problem *grading.Problem, dataset *grading.Dataset) io.Reader {
-	return grading.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
+func (j *Judge) rightAnswer(ctx context.Context, blobs blob.Source, problem *grading.Problem, dataset *grading.Dataset) io.Reader {
+	return blob.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
 		solved, err := j.solutionOf(ctx, blobs, problem, dataset.Slices[i])
 		if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
 	"gradestream/internal/text"
@@ -25,7 +26,7 @@ func (e *evaluation) inputFile(ctx context.Context, dataset *grading.Dataset) (p
 			return nil, err
 		}
 		var current solution
-		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), grading.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
+		return io.MultiReader(strings.NewReader(builtIn.Header(dataset.Cases)), blob.Join(len(dataset.Slices), func(i int) (io.Reader, error) {
 			err := current.read(ctx, e.blobs, dataset.Slices[i])
 			return bytes.NewReader(current.input), err
 		})), nil

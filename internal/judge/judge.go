@@ -9,9 +9,12 @@ import (
 	"errors"
 	"fmt"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/memo"
 	"gradestream/internal/runner"
 	"gradestream/internal/solver"
+	"gradestream/internal/wire"
 )
 
 // ErrUnable means that the task needs a toolchain that this host lacks, and another worker may have.
@@ -24,8 +27,8 @@ type Judge struct {
 	OnlyWorker bool
 
 	runner    *runner.Runner
-	solutions grading.Memo[solutionKey, *solution]
-	layouts   grading.Memo[layoutKey, bool]
+	solutions memo.Cache[solutionKey, *solution]
+	layouts   memo.Cache[layoutKey, bool]
 }
 
 // New returns a judge with empty caches.
@@ -42,21 +45,21 @@ type Request struct {
 	Batch    string
 	Manifest *grading.Manifest
 	Index    int
-	Blobs    grading.Blobs
+	Blobs    blob.Source
 }
 
 // Judge returns the task's spans and output; the caller says which batch they belong to.
 func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error) {
 	parts := req.Manifest.Tasks[req.Index].Parts
-	if req.Manifest.Kind == grading.Solve {
+	if parts[0].Kind == grading.SolvePart {
 		return solveSlice(ctx, req, parts[0])
 	}
 	if carried := req.Manifest.Tasks[req.Index].Carried; carried != nil {
-		data, err := grading.ReadBlob(ctx, req.Blobs, *carried)
+		data, err := blob.Read(ctx, req.Blobs, *carried)
 		if err != nil {
 			return nil, err
 		}
-		return grading.DecodeResult(data)
+		return wire.DecodeResult(data)
 	}
 	result := &grading.Result{}
 	var e *evaluation
@@ -67,16 +70,18 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 		}
 		spans := req.Manifest.EmptySpans(part)
 		var err error
-		switch submission := req.Manifest.SubmissionOf(part); {
-		case submission.Ungraded != "":
+		switch submission := req.Manifest.SubmissionOf(part); part.Kind {
+		case grading.UngradedPart:
 			setAll(spans, grading.Ungraded, submission.Ungraded)
-		case submission.Program != nil:
+		case grading.ProgramPart:
 			if hasMany(req.Manifest, submission.Program) {
 				j.runner.ExpectMany(ctx, submission.Program.Language)
 			}
 			err = e.judgeProgram(ctx, submission, req.Manifest.FailFast, spans)
-		default:
+		case grading.AnswerPart:
 			err = e.judgeAnswer(ctx, req, part, &spans[0])
+		default:
+			err = fmt.Errorf("a part of a grading has the kind %d", part.Kind)
 		}
 		switch {
 		case runner.Unable(err) && j.OnlyWorker:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/judge"
@@ -26,9 +27,9 @@ func files(name, content string) []intake.File {
 	return []intake.File{{Path: name, Origin: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }}}
 }
 
-func newSpool(t *testing.T) *intake.Spool {
+func newSpool(t *testing.T) *blob.Spool {
 	t.Helper()
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	must(t, err)
 	t.Cleanup(spool.Close)
 	return spool
@@ -146,7 +147,7 @@ func TestHandInsThatAreNotCompared(t *testing.T) {
 
 func TestLostBlobIsAnErrorNotAVerdict(t *testing.T) {
 	task := planGrading(t, "1\n"+deal, files("a.out", "Case 1: No\n"))
-	task.Manifest.Submissions[0].Answers[0].Pieces[0] = grading.BlobOf([]byte("never stored"))
+	task.Manifest.Submissions[0].Answers[0].Pieces[0] = blob.Of([]byte("never stored"))
 	if result, err := judge.New(nil).Judge(t.Context(), task); err == nil {
 		t.Errorf("got %+v", result)
 	}

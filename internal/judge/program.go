@@ -5,15 +5,18 @@ import (
 	"fmt"
 	"os"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/runner"
 	"gradestream/internal/sandbox"
+	"gradestream/internal/score"
+	"gradestream/internal/text"
 )
 
 // evaluation is one submission's way through a problem's datasets.
 type evaluation struct {
 	*Judge
-	blobs   grading.Blobs
+	blobs   blob.Source
 	problem *grading.Problem
 	// build is nil for answer files.
 	build      *runner.Build
@@ -55,7 +58,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
-		if failFast && !passed(&spans[i]) || submission.Promise.Settles(spans[i].Verdict) {
+		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break
 		}
@@ -70,10 +73,10 @@ func setAll(spans []grading.Span, verdict grading.Verdict, message string) {
 }
 
 // failToCompile gives the compiler's whole text with the first case only.
-func failToCompile(spans []grading.Span, text string) {
-	setAll(spans, grading.CE, grading.Excerpt([]byte(grading.FirstError(text)), 300))
-	if text != spans[0].Message {
-		spans[0].Details = []grading.Detail{{Case: spans[0].FirstCase, Verdict: grading.CE, Message: text}}
+func failToCompile(spans []grading.Span, compilerText string) {
+	setAll(spans, grading.CE, text.Excerpt([]byte(text.FirstError(compilerText)), 300))
+	if compilerText != spans[0].Message {
+		spans[0].Details = []grading.Detail{{Case: spans[0].FirstCase, Verdict: grading.CE, Message: compilerText}}
 	}
 }
 
@@ -135,9 +138,9 @@ func (e *evaluation) recordFailedRun(ctx context.Context, job runner.Job, outcom
 	case sandbox.Wall:
 		span.Verdict, span.Message = grading.TLE, fmt.Sprintf("the program was still sleeping or waiting after %s", runner.WallLimit(job.Time))
 	case sandbox.Memory:
-		span.Verdict, span.Message = grading.MLE, "the program needed more than its "+grading.Size(job.Memory)+" of memory"
+		span.Verdict, span.Message = grading.MLE, "the program needed more than its "+text.Size(job.Memory)+" of memory"
 	case sandbox.Output, sandbox.Disk:
-		span.Verdict, span.Message = grading.OLE, "the program wrote more than its "+grading.Size(job.Output)+" of output"
+		span.Verdict, span.Message = grading.OLE, "the program wrote more than its "+text.Size(job.Output)+" of output"
 	case sandbox.Threads:
 		span.Verdict, span.Message = grading.RTE, fmt.Sprintf("the program started more than %d threads", runner.MaxThreads)
 	default:

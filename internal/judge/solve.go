@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/solver"
 )
@@ -15,10 +16,10 @@ type solution struct {
 	input, packed []byte
 	solver.Answers
 	// answer names Text, so that an equal piece is accepted without being fetched.
-	answer grading.Blob
+	answer blob.Ref
 }
 
-func (s *solution) solve(ctx context.Context, blobs grading.Blobs, problem *grading.Problem, slice grading.Slice) error {
+func (s *solution) solve(ctx context.Context, blobs blob.Source, problem *grading.Problem, slice grading.Slice) error {
 	builtIn, err := builtIn(problem)
 	if err != nil {
 		return err
@@ -37,12 +38,12 @@ func (s *solution) solve(ctx context.Context, blobs grading.Blobs, problem *grad
 }
 
 // read fills input with a slice's cases as text.
-func (s *solution) read(ctx context.Context, blobs grading.Blobs, slice grading.Slice) (err error) {
+func (s *solution) read(ctx context.Context, blobs blob.Source, slice grading.Slice) (err error) {
 	if !slice.Packed {
-		s.input, err = grading.ReadBlobInto(ctx, blobs, slice.Input, s.input)
+		s.input, err = blob.ReadInto(ctx, blobs, slice.Input, s.input)
 		return err
 	}
-	s.packed, err = grading.ReadBlobInto(ctx, blobs, slice.Input, s.packed)
+	s.packed, err = blob.ReadInto(ctx, blobs, slice.Input, s.packed)
 	s.input = solver.AppendUnpacked(s.input[:0], s.packed)
 	return err
 }
@@ -77,11 +78,11 @@ type solutionKey struct {
 }
 
 // solutionOf solves a slice once for all the submissions that are held against it.
-func (j *Judge) solutionOf(ctx context.Context, blobs grading.Blobs, problem *grading.Problem, slice grading.Slice) (*solution, error) {
+func (j *Judge) solutionOf(ctx context.Context, blobs blob.Source, problem *grading.Problem, slice grading.Slice) (*solution, error) {
 	return j.solutions.Get(ctx, solutionKey{problem.Name, slice}, func() (*solution, int64, error) {
 		solved := new(solution)
 		err := solved.solve(ctx, blobs, problem, slice)
-		solved.answer, solved.packed = grading.BlobOf(solved.Text), nil
+		solved.answer, solved.packed = blob.Of(solved.Text), nil
 		return solved, int64(cap(solved.input) + cap(solved.Text) + 16*cap(solved.Lines)), err
 	})
 }

@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
 	"gradestream/internal/runner"
+	"gradestream/internal/text"
 )
 
 const (
@@ -37,7 +39,7 @@ func (e *evaluation) openTest(ctx context.Context, test *grading.Test) (open *op
 }
 
 // fileOf returns the path of a blob's content, which stays until the test is closed.
-func (e *evaluation) fileOf(ctx context.Context, test *openTest, ref grading.Blob) (string, error) {
+func (e *evaluation) fileOf(ctx context.Context, test *openTest, ref blob.Ref) (string, error) {
 	path, release, err := e.runner.File(ctx, ref.Hash, func() (io.Reader, error) { return e.blobs.Open(ctx, ref) })
 	test.releases = append(test.releases, release)
 	return path, err
@@ -117,7 +119,7 @@ func copyInto(folder, name, from string) error {
 }
 
 // judgeAnswerToTest holds an answer file against a package's test.
-func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given grading.Blob, span *grading.Span) error {
+func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given blob.Ref, span *grading.Span) error {
 	if e.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash {
 		span.Verdict = grading.AC
 		return nil
@@ -134,7 +136,7 @@ func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dat
 		return err
 	}
 	if e.problem.Validator == nil && given.Size <= maxInMemory {
-		output, err := grading.ReadBlob(ctx, e.blobs, given)
+		output, err := blob.Read(ctx, e.blobs, given)
 		if err != nil {
 			return err
 		}
@@ -211,13 +213,13 @@ func excerptAround(file io.ReaderAt, offset int64) string {
 	buf := make([]byte, testExcerpt+1)
 	n, _ := file.ReadAt(buf, 0) // A failed read only shortens the example.
 	if offset < testExcerpt/2 && bytes.Count(buf[:min(int(offset), n)], []byte{'\n'}) < linesShown {
-		return grading.Excerpt(buf[:n], testExcerpt)
+		return text.Excerpt(buf[:n], testExcerpt)
 	}
 	before := min(offset, context)
 	n, _ = file.ReadAt(buf, offset-before)
 	start := bytes.LastIndexByte(buf[:min(int(before), n)], '\n') + 1
 	if start > 0 {
-		return "…\n" + grading.Excerpt(buf[start:n], testExcerpt-context)
+		return "…\n" + text.Excerpt(buf[start:n], testExcerpt-context)
 	}
-	return "…" + grading.Excerpt(buf[:n], testExcerpt-context)
+	return "…" + text.Excerpt(buf[:n], testExcerpt-context)
 }

@@ -13,6 +13,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/runner"
 	"gradestream/internal/sandbox"
+	"gradestream/internal/text"
 )
 
 // The exit codes by which a validator accepts and rejects.
@@ -37,7 +38,7 @@ func (e *evaluation) buildValidators(ctx context.Context) (release func(), err e
 			return release, fmt.Errorf("the problem's validator: %w", err)
 		}
 		if build.CompileError != "" {
-			e.validatorFault = "the problem's validator does not compile: " + grading.Excerpt([]byte(grading.FirstError(build.CompileError)), 300)
+			e.validatorFault = "the problem's validator does not compile: " + text.Excerpt([]byte(text.FirstError(build.CompileError)), 300)
 		}
 		e.validators = append(e.validators, build)
 	}
@@ -79,8 +80,8 @@ func readFeedback(folder, name string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, testExcerpt+1)) // A failed read only shortens the message.
-	return strings.TrimSpace(grading.Excerpt(text, testExcerpt))
+	feedback, _ := io.ReadAll(io.LimitReader(file, testExcerpt+1)) // A failed read only shortens the message.
+	return strings.TrimSpace(text.Excerpt(feedback, testExcerpt))
 }
 
 func (r *validatorRun) accepts() bool { return r.Exceeded == "" && r.ExitCode == exitAccepted }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/text"
@@ -99,9 +100,9 @@ func (p *Plan) cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading
 	if whole, err := clean.Peek(maxInlineAnswer + 1); err != nil && !errors.Is(err, io.EOF) {
 		return answer, err
 	} else if err != nil && len(dataset.Slices) <= 1 && limited.N > 0 && utf8.Valid(whole) {
-		piece := grading.BlobOf(whole)
+		piece := blob.Of(whole)
 		piece.Text = string(whole)
-		return grading.Answer{Pieces: []grading.Blob{piece}}, nil
+		return grading.Answer{Pieces: []blob.Ref{piece}}, nil
 	}
 	for i := range max(len(dataset.Slices), 1) {
 		lines := math.MaxInt

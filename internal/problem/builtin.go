@@ -6,9 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/solver"
+	"gradestream/internal/text"
 )
 
 // Limits that no statement gives.
@@ -37,7 +39,7 @@ func FindBuiltIn(name string) (solver.Problem, error) {
 type summaryCheck func(*grading.Dataset, solver.Summary) error
 
 // loadBuiltIn checks the datasets and keeps their clean form in the spool.
-func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spool, accept summaryCheck) (grading.Problem, error) {
+func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *blob.Spool, accept summaryCheck) (grading.Problem, error) {
 	info := builtIn.Info()
 	problem := grading.Problem{Name: info.Name, BuiltIn: true, Limits: grading.Limits{
 		Time: info.Time, LanguageTime: map[string]time.Duration{"java": info.JavaTime},
@@ -63,7 +65,7 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *intake.Spoo
 }
 
 // PlanSolve makes the manifest of a batch that solves datasets, a task for each slice.
-func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool) (*grading.Manifest, error) {
+func PlanSolve(builtIn solver.Problem, files []intake.File, spool *blob.Spool) (*grading.Manifest, error) {
 	problem, err := loadBuiltIn(builtIn, files, spool, func(*grading.Dataset, solver.Summary) error { return nil })
 	if err != nil {
 		return nil, err
@@ -71,7 +73,7 @@ func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool)
 	manifest := &grading.Manifest{Kind: grading.Solve, Problems: []grading.Problem{problem}}
 	for d, dataset := range problem.Datasets {
 		for s := range dataset.Slices {
-			manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Dataset: d, Slice: s}}})
+			manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Kind: grading.SolvePart, Dataset: d, Slice: s}}})
 		}
 	}
 	return manifest, nil
@@ -79,7 +81,7 @@ func PlanSolve(builtIn solver.Problem, files []intake.File, spool *intake.Spool)
 
 // BuiltInForGrading loads datasets to grade on, or with none the problem's own suite.
 // It refuses cases out of bounds, so that nobody is blamed for them.
-func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, spool *intake.Spool) (grading.Problem, error) {
+func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, spool *blob.Spool) (grading.Problem, error) {
 	if len(files) == 0 {
 		for _, dataset := range solver.Suite(builtIn) {
 			files = append(files, intake.InMemory(dataset.Name, dataset.Data))
@@ -96,7 +98,7 @@ func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms 
 		case forPrograms && summary.FirstNonASCII != nil:
 			return fmt.Errorf("%w; programs read bytes, so their datasets must be ASCII", summary.FirstNonASCII)
 		case forPrograms && size > maxProgramDataset:
-			return fmt.Errorf("larger than the limit of %s for one run of a program; split it", grading.Size(maxProgramDataset))
+			return fmt.Errorf("larger than the limit of %s for one run of a program; split it", text.Size(maxProgramDataset))
 		}
 		return nil
 	})

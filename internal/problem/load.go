@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -18,7 +19,7 @@ import (
 
 // Loader reads problems into a spool.
 type Loader struct {
-	Spool     *intake.Spool
+	Spool     *blob.Spool
 	Languages language.Set
 	// Data, if set, names the datasets or tests to use in place of the problem's own.
 	Data      []string

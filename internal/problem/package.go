@@ -127,7 +127,7 @@ func readSmall(file intake.File) (data []byte, err error) {
 	err = file.Read(func(r io.Reader) error {
 		data, err = io.ReadAll(io.LimitReader(r, maxSettingsSize+1))
 		if len(data) > maxSettingsSize {
-			return fmt.Errorf("larger than the limit of %s", grading.Size(maxSettingsSize))
+			return fmt.Errorf("larger than the limit of %s", text.Size(maxSettingsSize))
 		}
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -31,7 +32,7 @@ func newDesk(t *testing.T) *desk {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	d := &desk{t: t}
-	spool, err := intake.NewSpool()
+	spool, err := blob.NewSpool()
 	d.must(err)
 	t.Cleanup(spool.Close)
 	languages, err := language.Load("")
@@ -55,7 +56,7 @@ func (d *desk) load(files tree) *Loaded {
 	return loaded
 }
 
-func (d *desk) content(ref grading.Blob) string {
+func (d *desk) content(ref blob.Ref) string {
 	d.t.Helper()
 	r, err := d.Spool.Open(d.t.Context(), ref)
 	d.must(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -33,7 +34,7 @@ type Plan struct {
 	NoAnswers bool
 
 	languages    language.Set
-	spool        *intake.Spool
+	spool        *blob.Spool
 	answerBuffer *bufio.Reader
 	// room is the input that the last task can still take. It is negative if the task is closed.
 	room int64
@@ -46,7 +47,7 @@ type LeftOut struct {
 }
 
 // NewPlan starts a grading on problems, whose data is in the spool.
-func NewPlan(spool *intake.Spool, languages language.Set, problems ...grading.Problem) *Plan {
+func NewPlan(spool *blob.Spool, languages language.Set, problems ...grading.Problem) *Plan {
 	return &Plan{
 		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
 		answerBuffer: bufio.NewReaderSize(nil, 32<<10),
@@ -72,6 +73,9 @@ func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
 	if len(used) == 0 && submission.Ungraded == "" {
 		submission.Ungraded = whyUngraded(leftOut)
 	}
+	if submission.Ungraded != "" {
+		submission.Kind = grading.UngradedPart
+	}
 	p.schedule(submission, leftOut)
 	return nil
 }
@@ -92,11 +96,13 @@ func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used
 	case lang == nil && handIn.Line != "":
 		err = fmt.Errorf(`%s: expected a "language", or --language for all lines`, handIn.Line)
 	case lang == nil && !p.NoAnswers && !problem.Interactive():
+		submission.Kind = grading.AnswerPart
 		used, err = p.readAnswers(handIn, submission)
 	case lang == nil:
 	case problem.Languages != nil && !slices.Contains(problem.Languages, lang.Name):
 		submission.Ungraded = fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", lang.Name, strings.Join(problem.Languages, ", "))
 	default:
+		submission.Kind = grading.ProgramPart
 		submission.Program, used, err = readProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
 	}
 	return used, err
@@ -143,9 +149,9 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 	problem := &p.Manifest.Problems[submission.Problem]
 	for _, part := range p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1) {
 		switch program := submission.Program; {
-		case submission.Ungraded != "", program != nil && program.Refused != "":
+		case part.Kind == grading.UngradedPart, part.Kind == grading.ProgramPart && program.Refused != "":
 			p.addPart(grading.NativeLane, part, 0)
-		case program != nil:
+		case part.Kind == grading.ProgramPart:
 			p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{part}}), -1
 		case problem.BuiltIn:
 			p.addPart(grading.NativeLane, part, problem.Datasets[part.Dataset].Slices[part.Slice].TextSize())

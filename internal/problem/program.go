@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -56,7 +57,7 @@ func isDocument(file intake.File) bool {
 }
 
 // readProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
-func readProgram(files []intake.File, lang *language.Definition, limit int64, spool *intake.Spool) (program *grading.Program, used []string, err error) {
+func readProgram(files []intake.File, lang *language.Definition, limit int64, spool *blob.Spool) (program *grading.Program, used []string, err error) {
 	own := slices.DeleteFunc(slices.Clone(files), func(f intake.File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
 	names := make([]string, len(own))
 	for i, file := range own {
@@ -90,7 +91,7 @@ func readProgram(files []intake.File, lang *language.Definition, limit int64, sp
 		}
 		room -= int64(len(source))
 		if room < 0 {
-			return refuse("the source is larger than the limit of %s", grading.Size(limit))
+			return refuse("the source is larger than the limit of %s", text.Size(limit))
 		}
 		content, err := spool.Add(source)
 		if err != nil {

@@ -8,8 +8,10 @@ import (
 	"reflect"
 	"slices"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/solver"
+	"gradestream/internal/wire"
 )
 
 // LoadAgain gives the problems of an earlier grading, as corrected by a problem's name, if
@@ -18,7 +20,7 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*Loaded, e
 	if len(earlier.Problems) > 1 && len(l.Data) > 0 {
 		return nil, errors.New("--data is for a batch of one problem; give --problem with the corrected package")
 	}
-	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Program != nil })
+	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
 	problems, replaced := make([]*Loaded, len(earlier.Problems)), false
 	for i := range earlier.Problems {
 		old := &earlier.Problems[i]
@@ -27,7 +29,7 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*Loaded, e
 		if err != nil {
 			return nil, err
 		}
-		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Answers != nil }) {
+		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.AnswerPart }) {
 			return nil, fmt.Errorf("the batch has answer files, so %s needs --data with the datasets that they answer", loaded.Name)
 		}
 		loaded.Override(old.Overrides)
@@ -86,7 +88,7 @@ type Rejudge struct {
 	Judged int
 
 	earlier *grading.Manifest
-	blobs   grading.Blobs
+	blobs   blob.Source
 	// pending holds the earlier spans of the next submission, until it has no parts left.
 	pending   []grading.Span
 	partsLeft int
@@ -96,7 +98,7 @@ type Rejudge struct {
 }
 
 // NewRejudge starts the plan. blobs are those of the earlier batch.
-func (l *Loader) NewRejudge(earlier *grading.Manifest, blobs grading.Blobs, problems []*Loaded) *Rejudge {
+func (l *Loader) NewRejudge(earlier *grading.Manifest, blobs blob.Source, problems []*Loaded) *Rejudge {
 	r := &Rejudge{Plan: NewPlan(l.Spool, l.Languages), earlier: earlier, blobs: blobs}
 	r.Manifest.FailFast = earlier.FailFast
 	for _, loaded := range problems {
@@ -149,10 +151,11 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	submission.Promise = nil
 	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
 	stored := submission.Answers
-	if stored == nil {
+	if submission.Kind != grading.AnswerPart {
 		return submission, nil
 	}
 	if now.Interactive() {
+		submission.Kind = grading.UngradedPart
 		submission.Answers, submission.Ungraded = nil, "nothing to grade: an interactive problem needs source code"
 		return submission, nil
 	}
@@ -169,7 +172,7 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 		case stored[at].Pieces == nil, slices.Equal(old.Datasets[at].Slices, now.Datasets[d].Slices):
 			submission.Answers[d] = stored[at]
 		default:
-			submission.Answers[d], err = r.cutAnswer(grading.JoinBlobs(ctx, r.blobs, stored[at].Pieces), now, &now.Datasets[d])
+			submission.Answers[d], err = r.cutAnswer(blob.Concat(ctx, r.blobs, stored[at].Pieces), now, &now.Datasets[d])
 		}
 		if err != nil {
 			return submission, fmt.Errorf("the answer of %s: %w", submission.Name, err)
@@ -217,7 +220,7 @@ func (r *Rejudge) Close() error {
 	if len(r.spans) == 0 {
 		return nil
 	}
-	data, err := (&grading.Result{Version: r.earlier.Version, Spans: r.spans}).AppendJSON(nil)
+	data, err := wire.AppendResult(nil, &grading.Result{Spans: r.spans})
 	if err != nil {
 		return err
 	}

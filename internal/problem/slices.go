@@ -6,14 +6,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/solver"
 	"gradestream/internal/text"
 )
 
 // splitInto checks a dataset and keeps its slices in the spool. One slice is hashed and written while the next is read.
-func splitInto(spool *intake.Spool, builtIn solver.Problem, r io.Reader) (kept []grading.Slice, summary solver.Summary, err error) {
+func splitInto(spool *blob.Spool, builtIn solver.Problem, r io.Reader) (kept []grading.Slice, summary solver.Summary, err error) {
 	const buffers = 3
 	full, free := make(chan solver.Slice, buffers), make(chan []byte, buffers)
 	for range buffers {

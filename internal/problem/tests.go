@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -237,11 +238,11 @@ func checkValidatorArgs(problem *grading.Problem, file intake.File, args words) 
 }
 
 // keepData stores a file of the package in its clean form, once for all batches.
-func (p *pack) keepData(file intake.File, endLine bool) (ref grading.Blob, err error) {
+func (p *pack) keepData(file intake.File, endLine bool) (ref blob.Ref, err error) {
 	err = file.Read(func(r io.Reader) error {
 		ref, err = p.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), maxTestSize+1))
 		if err == nil && ref.Size > maxTestSize {
-			return fmt.Errorf("larger than the limit of %s", grading.Size(maxTestSize))
+			return fmt.Errorf("larger than the limit of %s", text.Size(maxTestSize))
 		}
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 const (
@@ -43,8 +44,8 @@ func CaseRanges(span *grading.Span) iter.Seq[CaseRange] {
 	}
 }
 
-// absorb lengthens s by next, if that goes on with the same and neither has anything of its own.
-func (s *CaseRange) absorb(next *CaseRange) bool {
+// Absorb lengthens s by next, if that goes on with the same and neither has anything of its own.
+func (s *CaseRange) Absorb(next *CaseRange) bool {
 	same := s.Dataset == next.Dataset && s.Case+s.Cases == next.Case && s.covers(next)
 	if same {
 		s.Cases += next.Cases
@@ -55,11 +56,12 @@ func (s *CaseRange) absorb(next *CaseRange) bool {
 // covers reports whether next has nothing to add. Only the first case of a failed
 // run or build carries its whole text; the others repeat one line of it.
 func (s *CaseRange) covers(next *CaseRange) bool {
-	return s.Verdict == next.Verdict && !s.hasExample() && !next.hasExample() &&
+	return s.Verdict == next.Verdict && !s.HasExample() && !next.HasExample() &&
 		(s.Verdict == grading.CE || s.Message == next.Message || strings.HasPrefix(s.Message, next.Message+"\n"))
 }
 
-func (s *CaseRange) hasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
+// HasExample reports whether the input or output of a case was kept.
+func (s *CaseRange) HasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
 
 // place names the cases: "secret/01", "a.in case 3" or "a.in cases 1-20". A build has no place.
 func (s *CaseRange) place() string {
@@ -91,7 +93,7 @@ func (s *CaseRange) cause() string {
 // keyLine picks the message's first line or, from a compiler, its first error.
 func (s *CaseRange) keyLine() string {
 	if s.Verdict == grading.CE {
-		return grading.FirstError(s.Message)
+		return text.FirstError(s.Message)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(s.Message), "\n")
 	return strings.TrimSpace(first)

@@ -63,7 +63,7 @@ func newCSVWriter(out io.Writer, terminal bool) csvWriter {
 
 func (s *csvWriter) add(cell string) {
 	if s.terminal {
-		cell = plainLines(cell)
+		cell = PlainLines(cell)
 	}
 	if s.ascii {
 		cell = toASCII(cell)
@@ -77,7 +77,7 @@ func (s *csvWriter) endRow() error {
 	return err
 }
 
-func (s *csvWriter) flush() error {
+func (s *csvWriter) Flush() error {
 	s.out.Flush()
 	return s.out.Error()
 }

@@ -25,8 +25,8 @@ func newDetailView(out io.Writer, opts Options) *detailView {
 	return &detailView{textWriter: newTextWriter(out, opts.Color)}
 }
 
-func (c *detailView) cases(next *CaseRange) {
-	if c.open != nil && c.until == "" && c.open.absorb(next) {
+func (c *detailView) Cases(next *CaseRange) {
+	if c.open != nil && c.until == "" && c.open.Absorb(next) {
 		return
 	}
 	// What kept a program from running on one dataset is said once for all that follow.
@@ -39,7 +39,7 @@ func (c *detailView) cases(next *CaseRange) {
 		return
 	}
 	c.open = new(*next)
-	if next.hasExample() {
+	if next.HasExample() {
 		c.writeOpen()
 	}
 }
@@ -60,19 +60,19 @@ func (c *detailView) startParagraph() {
 	c.shown = true
 }
 
-func (c *detailView) submission(s *Summary) {
+func (c *detailView) Submission(s *Summary) {
 	c.writeOpen()
-	if s.slowest != nil {
+	if s.Slowest != nil {
 		c.startParagraph()
-		c.writeRuns(s.outcomes)
+		c.writeRuns(s.Datasets)
 	}
 	c.startParagraph()
-	c.line(fmt.Sprintf("%s (%s): %s, %s passed", Plain(s.name), Plain(s.problem), c.verdict(s.verdict()), s.fraction()))
-	if s.language != "" {
-		c.line(gap + Plain(joinFilled(", ", s.language, s.toolchain)))
+	c.line(fmt.Sprintf("%s (%s): %s, %s passed", Plain(s.Name), Plain(s.Problem), c.verdict(s.Verdict()), s.fraction()))
+	if s.Language != "" {
+		c.line(Gap + Plain(joinFilled(", ", s.Language, s.Toolchain)))
 	}
-	if s.slowest != nil {
-		c.line(gap + "at worst " + usageOf(s.slowest, s.largest))
+	if s.Slowest != nil {
+		c.line(Gap + "at worst " + usageOf(s.Slowest, s.Largest))
 	}
 }
 
@@ -80,23 +80,23 @@ func (c *detailView) writeRuns(outcomes []DatasetSummary) {
 	const testHeader = "TEST"
 	nameWidth, passedWidth := len(testHeader), len(passedHeader)
 	for _, o := range outcomes {
-		nameWidth = max(nameWidth, min(display.StringWidth(Plain(o.dataset)), maxNameWidth))
-		passedWidth = max(passedWidth, 2*len(strconv.Itoa(o.cases))+1)
+		nameWidth = max(nameWidth, min(display.StringWidth(Plain(o.Name)), maxNameWidth))
+		passedWidth = max(passedWidth, 2*len(strconv.Itoa(o.Total))+1)
 	}
 	row := func(name, paddedVerdict, passed, time, memory string) {
 		c.line(strings.Join([]string{
 			alignLeft(name, nameWidth), paddedVerdict, alignRight(passed, passedWidth), alignRight(time, timeWidth), alignRight(memory, memoryWidth),
-		}, gap))
+		}, Gap))
 	}
 	row(testHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, timeHeader, memoryHeader)
 	for _, o := range outcomes {
-		if o.usage != nil {
-			row(Plain(o.dataset), c.paddedVerdict(o.verdict), fmt.Sprintf("%d/%d", o.passed, o.cases), duration(o.usage.CPUMillis), mebibytes(o.usage.MemoryKiB))
+		if o.Usage != nil {
+			row(Plain(o.Name), c.paddedVerdict(o.Verdict()), fmt.Sprintf("%d/%d", o.Passed, o.Total), duration(o.Usage.CPUMillis), mebibytes(o.Usage.MemoryKiB))
 		}
 	}
 }
 
-func (c *detailView) end() {
+func (c *detailView) End() {
 	if !c.shown {
 		c.line(noMatch)
 	}

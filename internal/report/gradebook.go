@@ -10,26 +10,26 @@ import (
 )
 
 var gradebookColumns = []column[Summary]{
-	{"submission", func(s *Summary) string { return keepDigits(s.name, longNumber) }},
-	{"problem", func(s *Summary) string { return s.problem }},
-	{"verdict", func(s *Summary) string { return string(s.verdict()) }},
-	{"passed", func(s *Summary) string { return strconv.Itoa(s.passed) }},
-	{"total", func(s *Summary) string { return strconv.Itoa(s.total) }},
-	{"score", score},
+	{"submission", func(s *Summary) string { return keepDigits(s.Name, longNumber) }},
+	{"problem", func(s *Summary) string { return s.Problem }},
+	{"verdict", func(s *Summary) string { return string(s.Verdict()) }},
+	{"passed", func(s *Summary) string { return strconv.Itoa(s.Passed) }},
+	{"total", func(s *Summary) string { return strconv.Itoa(s.Cases) }},
+	{"score", scoreCell},
 	{"message", func(s *Summary) string { return Plain(s.headline()) }},
-	{"id", func(s *Summary) string { return keepDigits(s.id, alteredNumber) }},
-	{"language", func(s *Summary) string { return s.language }},
+	{"id", func(s *Summary) string { return keepDigits(s.ID, alteredNumber) }},
+	{"language", func(s *Summary) string { return s.Language }},
 	{"worst_cpu_ms", func(s *Summary) string {
-		if s.slowest == nil {
+		if s.Slowest == nil {
 			return ""
 		}
-		return strconv.FormatInt(s.slowest.CPUMillis, 10)
+		return strconv.FormatInt(s.Slowest.CPUMillis, 10)
 	}},
 	{"worst_memory_kib", func(s *Summary) string {
-		if s.largest == nil {
+		if s.Largest == nil {
 			return ""
 		}
-		return strconv.FormatInt(s.largest.MemoryKiB, 10)
+		return strconv.FormatInt(s.Largest.MemoryKiB, 10)
 	}},
 }
 
@@ -48,14 +48,12 @@ func keepDigits(cell string, atRisk *regexp.Regexp) string {
 	return cell
 }
 
-// score is the percentage passed, rounded down so that only a flawless submission has 100.
-// It is empty unless every case was judged: a zero would pass for a mark.
-func score(s *Summary) string {
-	if s.total == 0 || !s.verdict().Clean() {
+func scoreCell(s *Summary) string {
+	percent, known := s.Percent()
+	if !known {
 		return ""
 	}
-	hundredths := int64(s.passed) * 10000 / int64(s.total)
-	return strconv.FormatFloat(float64(hundredths)/100, 'f', -1, 64)
+	return strconv.FormatFloat(percent, 'f', -1, 64)
 }
 
 // gradebook is the CSV of a grading: a row per submission.
@@ -78,7 +76,7 @@ func namesAreASCII(manifest *grading.Manifest, filter Filter) bool {
 	checked := map[int]bool{}
 	for i := range manifest.Submissions {
 		s := &manifest.Submissions[i]
-		if !filter.keepsSubmission(s.Name) {
+		if !filter.KeepsSubmission(s.Name) {
 			continue
 		}
 		problem := &manifest.Problems[s.Problem]
@@ -93,10 +91,10 @@ func namesAreASCII(manifest *grading.Manifest, filter Filter) bool {
 	return true
 }
 
-func (gradebook) cases(*CaseRange) {}
+func (gradebook) Cases(*CaseRange) {}
 
-func (g gradebook) submission(s *Summary) {
+func (g gradebook) Submission(s *Summary) {
 	_ = g.encode(s) // flush reports a failed write.
 }
 
-func (gradebook) end() {}
+func (gradebook) End() {}

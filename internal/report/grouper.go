@@ -2,41 +2,42 @@ package report
 
 import "gradestream/internal/grading"
 
-// view shows a grading by submission. It buffers its output, and flush reports any failed write.
-type view interface {
-	// cases takes the next cases that the filter keeps. The argument is valid until it returns.
-	cases(*CaseRange)
-	// submission follows the cases of a submission, if there were any.
-	submission(*Summary)
-	end()
-	flush() error
+// View shows a grading by submission. It buffers its output, and Flush reports any failed write.
+type View interface {
+	// Cases takes the next cases that the filter keeps. The argument is valid until it returns.
+	Cases(*CaseRange)
+	// Submission follows the cases of a submission, if there were any.
+	Submission(*Summary)
+	End()
+	Flush() error
 }
 
 // grouper gathers spans into submissions, and passes each on as soon as its last case is there.
 type grouper struct {
 	filter Filter
-	view   view
+	view   View
 	totals map[string]int
 	// packages holds the problems whose datasets are tests of one case each.
 	packages    map[string]bool
 	submissions map[submissionKey]*grading.Submission
 
 	current *Summary
-	// seen counts the current submission's records; kept says whether the filter let any through.
-	seen int
-	kept bool
+	// expected is how many records the current submission has; kept says whether the filter let any through.
+	expected int
+	kept     bool
 }
 
 type submissionKey struct{ problem, name string }
 
-func newGrouper(manifest *grading.Manifest, filter Filter, view view) *grouper {
+// BySubmission returns a writer that shows a grading through a view.
+func BySubmission(manifest *grading.Manifest, filter Filter, view View) Writer {
 	g := &grouper{
 		filter: filter, view: view, totals: map[string]int{}, packages: map[string]bool{},
 		submissions: map[submissionKey]*grading.Submission{},
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
-		g.totals[problem.Name] = casesOf(problem)
+		g.totals[problem.Name] = problem.Cases()
 		g.packages[problem.Name] = len(problem.Datasets) > 0 && problem.Datasets[0].Test != nil
 	}
 	for i := range manifest.Submissions {
@@ -53,60 +54,55 @@ func languageOf(submission *grading.Submission) string {
 	return submission.Program.Language
 }
 
-func casesOf(problem *grading.Problem) int {
-	cases := 0
-	for _, dataset := range problem.Datasets {
-		cases += dataset.Cases
-	}
-	return cases
-}
-
 func (g *grouper) Write(result *grading.Result) error {
 	for i := range result.Spans {
-		if span := &result.Spans[i]; g.filter.keepsSubmission(span.Submission) {
+		if span := &result.Spans[i]; g.filter.KeepsSubmission(span.Submission) {
 			g.add(span)
 		}
 	}
-	return g.view.flush()
+	return g.view.Flush()
 }
 
 func (g *grouper) add(span *grading.Span) {
-	if g.current == nil || g.current.name != span.Submission || g.current.problem != span.Problem {
+	if g.current == nil || g.current.Name != span.Submission || g.current.Problem != span.Problem {
 		g.finish()
 		total := g.totals[span.Problem]
-		g.current = &Summary{name: span.Submission, problem: span.Problem, total: total, expected: total}
+		g.current = &Summary{Name: span.Submission, Problem: span.Problem, Cases: total}
+		g.expected = total
 		if span.Cases == 0 {
-			g.current.expected = 1
+			g.expected = 1
 		}
 		if submission := g.submissions[submissionKey{span.Problem, span.Submission}]; submission != nil {
-			g.current.id, g.current.language = submission.ID, languageOf(submission)
+			g.current.ID, g.current.Language = submission.ID, languageOf(submission)
 		}
 	}
 	var cases CaseRange
 	isPackage := g.packages[span.Problem]
 	for cases = range CaseRanges(span) {
 		cases.Test = isPackage
-		g.seen += cases.Cases
-		g.current.add(&cases)
+		g.current.addCases(&cases)
 		if g.filter.keepsVerdict(cases.Verdict) {
 			g.kept = true
-			g.view.cases(&cases)
+			g.view.Cases(&cases)
 		}
 	}
-	if g.seen >= g.current.expected {
+	if g.current.Total >= g.expected {
 		g.finish()
 	}
 }
 
 func (g *grouper) finish() {
 	if g.kept {
-		g.view.submission(g.current)
+		if missing := g.expected - g.current.Total; missing > 0 {
+			g.current.Add(grading.Pending, missing)
+		}
+		g.view.Submission(g.current)
 	}
-	g.current, g.seen, g.kept = nil, 0, false
+	g.current, g.kept = nil, false
 }
 
 func (g *grouper) Close() error {
 	g.finish()
-	g.view.end()
-	return g.view.flush()
+	g.view.End()
+	return g.view.Flush()
 }

@@ -54,7 +54,7 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 	return err
 }
 
-func (e *jsonEncoder) flush() error { return e.out.Flush() }
+func (e *jsonEncoder) Flush() error { return e.out.Flush() }
 
 func (e *jsonEncoder) optionalNumber(key string, value int64) {
 	if value != 0 {

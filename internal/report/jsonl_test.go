@@ -51,7 +51,7 @@ func TestJSONEqualsTheStandardEncoder(t *testing.T) {
 		must(t, standardEncoder(&want).Encode(record))
 		for _, encoder := range []*jsonEncoder{forPipe, forTerminal} {
 			must(t, encoder.encode(&record))
-			must(t, encoder.flush())
+			must(t, encoder.Flush())
 		}
 		must(t, json.Unmarshal(piped.Bytes(), &fromPipe))
 		must(t, json.Unmarshal(shown.Bytes(), &fromTerminal))

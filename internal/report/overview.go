@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 const (
@@ -60,7 +61,7 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
-		o.passedWidth = max(o.passedWidth, 2*len(strconv.Itoa(casesOf(problem)))+1)
+		o.passedWidth = max(o.passedWidth, 2*len(strconv.Itoa(problem.Cases()))+1)
 		if len(manifest.Problems) > 1 {
 			o.problemWidth = max(o.problemWidth, len(problemHeader), display.StringWidth(Plain(problem.Name)))
 		}
@@ -68,22 +69,22 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 	return o
 }
 
-func (o *overview) cases(*CaseRange) {}
+func (o *overview) Cases(*CaseRange) {}
 
-func (o *overview) submission(s *Summary) {
+func (o *overview) Submission(s *Summary) {
 	o.rows++
 	if o.rows == 1 {
 		o.write(overviewRow{
 			nameHeader, problemHeader, languageHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, timeHeader, memoryHeader, "FIRST FAILURE",
 		})
 	}
-	verdict := s.verdict()
+	verdict := s.Verdict()
 	row := overviewRow{
-		name: Plain(s.name), problem: Plain(s.problem), language: Plain(s.language), paddedVerdict: o.paddedVerdict(verdict),
-		passed: s.fraction(), failure: shorten(Plain(s.headline()), maxCauseWidth),
+		name: Plain(s.Name), problem: Plain(s.Problem), language: Plain(s.Language), paddedVerdict: o.paddedVerdict(verdict),
+		passed: s.fraction(), failure: Shorten(Plain(s.headline()), maxCauseWidth),
 	}
-	if s.slowest != nil {
-		row.time, row.memory = duration(s.slowest.CPUMillis), mebibytes(s.largest.MemoryKiB)
+	if s.Slowest != nil {
+		row.time, row.memory = duration(s.Slowest.CPUMillis), mebibytes(s.Largest.MemoryKiB)
 	}
 	o.write(row)
 	o.verdicts[verdict]++
@@ -109,10 +110,10 @@ func (o *overview) write(row overviewRow) {
 	if o.languageWidth > 0 {
 		cells = append(cells, alignRight(row.time, timeWidth), alignRight(row.memory, memoryWidth))
 	}
-	o.line(strings.Join(append(cells, row.failure), gap))
+	o.line(strings.Join(append(cells, row.failure), Gap))
 }
 
-func (o *overview) end() {
+func (o *overview) End() {
 	if o.rows == 0 {
 		o.line(noMatch)
 		return
@@ -122,26 +123,26 @@ func (o *overview) end() {
 	if o.failed > maxShownFailures {
 		o.line("")
 		o.line("To see where a submission fails, name it:")
-		o.line(gap + o.replayCommand(o.failures[0]))
+		o.line(Gap + o.replayCommand(o.failures[0]))
 		o.line("To sort and filter them all in a browser:")
-		o.line(gap + "submit replay " + ShellQuote(o.batch) + " --format html > " + ShellQuote(o.batch+".html"))
+		o.line(Gap + "submit replay " + ShellQuote(o.batch) + " --format html > " + ShellQuote(o.batch+".html"))
 		return
 	}
 	for _, s := range o.failures {
-		title := s.name
+		title := s.Name
 		if o.problemWidth > 0 {
-			title += " (" + s.problem + ")"
+			title += " (" + s.Problem + ")"
 		}
 		o.line("")
 		o.failure(title, s.shortest, maxBlockLines)
 		if s.failure.Verdict != grading.Ungraded {
-			o.line(gap + "more: " + o.replayCommand(s))
+			o.line(Gap + "more: " + o.replayCommand(s))
 		}
 	}
 }
 
-// inOrder lists the verdicts that were counted, with those of a newer release last.
-func inOrder(counts map[grading.Verdict]int) []grading.Verdict {
+// VerdictsInOrder lists the verdicts that were counted, with those of a newer release last.
+func VerdictsInOrder(counts map[grading.Verdict]int) []grading.Verdict {
 	order := append(grading.Verdicts(), grading.Pending)
 	for _, verdict := range slices.Sorted(maps.Keys(counts)) {
 		if !slices.Contains(order, verdict) {
@@ -153,10 +154,10 @@ func inOrder(counts map[grading.Verdict]int) []grading.Verdict {
 
 func (o *overview) totals() string {
 	var counts []string
-	for _, verdict := range inOrder(o.verdicts) {
+	for _, verdict := range VerdictsInOrder(o.verdicts) {
 		counts = append(counts, fmt.Sprintf("%d %s", o.verdicts[verdict], o.verdict(verdict)))
 	}
-	shown := grading.Plural(o.submissions, "submission")
+	shown := text.Plural(o.submissions, "submission")
 	if o.rows < o.submissions {
 		shown = fmt.Sprintf("%d of %s", o.rows, shown)
 	}
@@ -164,5 +165,5 @@ func (o *overview) totals() string {
 }
 
 func (o *overview) replayCommand(s *Summary) string {
-	return "submit replay " + ShellQuote(o.batch) + " --submission " + ShellQuote(s.name)
+	return "submit replay " + ShellQuote(o.batch) + " --submission " + ShellQuote(s.Name)
 }

@@ -14,8 +14,8 @@ import (
 // direction overrides and bytes that are not UTF-8 become visible escapes.
 func Plain(s string) string { return escapeHidden(s, "") }
 
-// plainLines is Plain for text that keeps its line ends and tabs.
-func plainLines(s string) string { return escapeHidden(s, "\n\t") }
+// PlainLines is Plain for text that keeps its line ends and tabs.
+func PlainLines(s string) string { return escapeHidden(s, "\n\t") }
 
 // hidden reports whether r steers a terminal or cannot be seen. Joiners are not
 // among these, since names in several scripts need them.
@@ -81,7 +81,8 @@ func alignLeft(s string, width int) string { return s + padding(s, width) }
 
 func alignRight(s string, width int) string { return padding(s, width) + s }
 
-func shorten(s string, width int) string { return display.Truncate(s, width, "…") }
+// Shorten cuts s to a width on a terminal.
+func Shorten(s string, width int) string { return display.Truncate(s, width, "…") }
 
 // joinFilled joins the parts that are not empty.
 func joinFilled(separator string, parts ...string) string {

@@ -12,7 +12,7 @@ import (
 // encoder buffers records in one format. It keeps no record that it is given.
 type encoder interface {
 	encode(*grading.Record) error
-	flush() error
+	Flush() error
 }
 
 // caseWriter prints a batch as one record per case.
@@ -34,10 +34,10 @@ func (w *caseWriter) Write(result *grading.Result) error {
 			return err
 		}
 	}
-	return w.flush()
+	return w.Flush()
 }
 
-func (w *caseWriter) Close() error { return w.flush() }
+func (w *caseWriter) Close() error { return w.Flush() }
 
 // answerWriter prints solved cases as the problem's statement does.
 type answerWriter struct {
@@ -60,7 +60,7 @@ func (w *answerWriter) Write(result *grading.Result) error {
 		return nil
 	}
 	if w.opts.Terminal {
-		text = plainLines(text)
+		text = PlainLines(text)
 	}
 	_, err := io.WriteString(w.out, text)
 	return err
@@ -99,7 +99,7 @@ func (s *Stream) Write(record grading.Record) error {
 }
 
 // Flush writes what is buffered.
-func (s *Stream) Flush() error { return s.encoder.flush() }
+func (s *Stream) Flush() error { return s.encoder.Flush() }
 
 // lineEncoder writes a record as a line of text that starts with its cursor.
 type lineEncoder struct{ textWriter }
@@ -108,13 +108,13 @@ func (e *lineEncoder) encode(record *grading.Record) error {
 	one := CaseRange{Dataset: record.Dataset, Detail: record.Detail, Cases: 1}
 	what := one.cause()
 	if what == "" {
-		what = shorten(Plain(strings.TrimSuffix(record.Output, "\n")), maxCauseWidth)
+		what = Shorten(Plain(strings.TrimSuffix(record.Output, "\n")), maxCauseWidth)
 	}
 	place := one.place()
 	if record.Verdict == grading.CE {
 		place = fmt.Sprintf("%s case %d", record.Dataset, record.Case)
 	}
-	_, err := fmt.Fprintln(e.out, joinFilled(gap,
+	_, err := fmt.Fprintln(e.out, joinFilled(Gap,
 		Plain(record.Cursor), Plain(record.Batch), Plain(record.Problem), Plain(record.Submission),
 		Plain(place), e.verdict(record.Verdict), Plain(what)))
 	return err

@@ -1,4 +1,4 @@
-// Package report turns verdicts into text, JSONL, CSV and HTML, in bounded
+// Package report turns verdicts into text, JSONL and CSV, in bounded
 // memory. What it writes to a pipe depends on the manifest and results alone, so a
 // replay prints the same bytes.
 package report
@@ -20,7 +20,7 @@ const (
 	Text  Format = "text"
 	JSONL Format = "jsonl"
 	CSV   Format = "csv"
-	// HTML is a page about a grading. It is written whole, when the report is closed.
+	// HTML is a page about a grading. The package html writes it.
 	HTML Format = "html"
 )
 
@@ -51,13 +51,14 @@ func (f *Filter) keepsVerdict(verdict grading.Verdict) bool {
 	return len(f.Verdicts) == 0 || slices.Contains(f.Verdicts, verdict)
 }
 
-func (f *Filter) keepsSubmission(name string) bool {
+// KeepsSubmission reports whether the filter lets a submission through.
+func (f *Filter) KeepsSubmission(name string) bool {
 	return f.Submission == "" || f.Submission == name
 }
 
 // keepsRecord drops pending cases, which have no record yet.
 func (f *Filter) keepsRecord(record *grading.Record) bool {
-	return record.Verdict != grading.Pending && f.keepsVerdict(record.Verdict) && f.keepsSubmission(record.Submission)
+	return record.Verdict != grading.Pending && f.keepsVerdict(record.Verdict) && f.KeepsSubmission(record.Submission)
 }
 
 // Options say what a report holds and how it looks.
@@ -79,7 +80,7 @@ type Writer interface {
 	Close() error
 }
 
-// New starts the report of a batch.
+// New starts the report of a batch as text, JSONL or CSV.
 func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) Writer {
 	solving := manifest.Kind == grading.Solve
 	switch {
@@ -88,16 +89,14 @@ func New(out io.Writer, batch string, manifest *grading.Manifest, opts Options) 
 	case opts.Format == CSV && solving:
 		return &caseWriter{batch: batch, filter: opts.Filter, encoder: newCSVEncoder(out, solveColumns, opts.Terminal)}
 	case opts.Format == CSV:
-		return newGrouper(manifest, opts.Filter, newGradebook(out, manifest, opts))
+		return BySubmission(manifest, opts.Filter, newGradebook(out, manifest, opts))
 	case solving:
 		return &answerWriter{out: out, opts: opts}
-	case opts.Format == HTML:
-		return newHTMLWriter(out, batch, manifest, opts.Filter)
 	case opts.Filter.Submission != "":
-		return newGrouper(manifest, opts.Filter, newDetailView(out, opts))
+		return BySubmission(manifest, opts.Filter, newDetailView(out, opts))
 	}
 	if manifest.Kind == grading.Verify {
 		return newVerifyWriter(out, batch, manifest, opts)
 	}
-	return newGrouper(manifest, opts.Filter, newOverview(out, batch, manifest, opts))
+	return BySubmission(manifest, opts.Filter, newOverview(out, batch, manifest, opts))
 }

@@ -9,56 +9,57 @@ import (
 	"testing"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/report/reporttest"
 )
 
 var formats = []Format{Text, JSONL, CSV}
 
 func TestGolden(t *testing.T) {
 	for _, format := range formats {
-		golden(t, "grade."+string(format), class().render(t, Options{Format: format}))
+		golden(t, "grade."+string(format), render(t, reporttest.Class(), Options{Format: format}))
 		golden(t, "stream."+string(format), streamed(t, Options{Format: format}))
 	}
-	golden(t, "solve.csv", solving().render(t, Options{Format: CSV}))
-	golden(t, "solve.jsonl", solving().render(t, Options{Format: JSONL}))
+	golden(t, "solve.csv", render(t, reporttest.Solving(), Options{Format: CSV}))
+	golden(t, "solve.jsonl", render(t, reporttest.Solving(), Options{Format: JSONL}))
 
 	var details string
 	for _, name := range []string{"ana.out", "José O'Neil", "王小明", "essay", "unlucky", "nobody"} {
-		details += "--- " + name + "\n" + class().render(t, Options{Format: Text, Filter: Filter{Submission: name}})
+		details += "--- " + name + "\n" + render(t, reporttest.Class(), Options{Format: Text, Filter: Filter{Submission: name}})
 	}
 	golden(t, "submission.text", details)
 
-	contest := newGrading("sum", "迷路").add("ana", 0, acceptedBut()).add("ana", 1, all(grading.RTE, strings.Repeat("frame\n", 23)))
-	golden(t, "problems.text", contest.render(t, Options{Format: Text}))
+	contest := reporttest.NewGrading("sum", "迷路").Add("ana", 0, reporttest.AcceptedBut()).Add("ana", 1, reporttest.All(grading.RTE, strings.Repeat("frame\n", 23)))
+	golden(t, "problems.text", render(t, contest, Options{Format: Text}))
 }
 
 func TestProgramsGolden(t *testing.T) {
-	f := programs()
-	golden(t, "programs.text", f.render(t, Options{Format: Text}))
-	golden(t, "programs.csv", f.render(t, Options{Format: CSV}))
+	f := reporttest.Programs()
+	golden(t, "programs.text", render(t, f, Options{Format: Text}))
+	golden(t, "programs.csv", render(t, f, Options{Format: CSV}))
 	var details string
-	for _, submission := range f.manifest.Submissions {
-		details += "--- " + submission.Name + "\n" + f.render(t, Options{Format: Text, Filter: Filter{Submission: submission.Name}})
+	for _, submission := range f.Manifest.Submissions {
+		details += "--- " + submission.Name + "\n" + render(t, f, Options{Format: Text, Filter: Filter{Submission: submission.Name}})
 	}
 	golden(t, "program.text", details)
 }
 
 func TestLayoutIsExplainedByItsFirstCase(t *testing.T) {
-	first, shifted := wrong(2, "a long input\n", "x\n", "\n"), wrong(3, "short\n", "y\n", "x\n")
+	first, shifted := reporttest.Wrong(2, "a long input\n", "x\n", "\n"), reporttest.Wrong(3, "short\n", "y\n", "x\n")
 	first.Verdict, shifted.Verdict = grading.PE, grading.PE
-	if got := newGrading("sum").add("ana", 0, acceptedBut(first, shifted)).render(t, Options{Format: Text}); !strings.Contains(got, "ana: PE on a.in case 2\n") {
+	if got := render(t, reporttest.NewGrading("sum").Add("ana", 0, reporttest.AcceptedBut(first, shifted)), Options{Format: Text}); !strings.Contains(got, "ana: PE on a.in case 2\n") {
 		t.Error(got)
 	}
 }
 
 func TestFailedRunIsToldOnce(t *testing.T) {
-	crash := all(grading.RTE, "the program exited with 1")
+	crash := reporttest.All(grading.RTE, "the program exited with 1")
 	crash.Details = []grading.Detail{{Case: 1, Verdict: grading.RTE, Message: crash.Message + "\nValueError"}}
-	got := newGrading("sum").add("ana", 0, crash).render(t, Options{Format: Text, Filter: Filter{Submission: "ana"}})
+	got := render(t, reporttest.NewGrading("sum").Add("ana", 0, crash), Options{Format: Text, Filter: Filter{Submission: "ana"}})
 	equal(t, got, "RTE on a.in cases 1-6\n  the program exited with 1\n  ValueError\n\nana (sum): RTE, 0/6 passed\n")
 }
 
 func TestGradebookHasABOMOrIsASCII(t *testing.T) {
-	compiler := all(grading.CE, "error: ‘é’ undeclared…")
+	compiler := reporttest.All(grading.CE, "error: ‘é’ undeclared…")
 	for _, c := range []struct {
 		name     string
 		terminal bool
@@ -69,7 +70,7 @@ func TestGradebookHasABOMOrIsASCII(t *testing.T) {
 		{"José", false, "\ufeffsubmission,", compiler.Message},
 		{"José", true, "submission,", compiler.Message},
 	} {
-		got := newGrading("sum").add(c.name, 0, compiler).render(t, Options{Format: CSV, Terminal: c.terminal})
+		got := render(t, reporttest.NewGrading("sum").Add(c.name, 0, compiler), Options{Format: CSV, Terminal: c.terminal})
 		if !strings.HasPrefix(got, c.start) || !strings.Contains(got, c.message) {
 			t.Errorf("%+v: %q", c, got)
 		}
@@ -80,7 +81,7 @@ func streamed(t *testing.T, opts Options) string {
 	t.Helper()
 	var out bytes.Buffer
 	stream, cursor := NewStream(&out, opts), 0
-	for _, result := range append(solving().results, class().results[2], class().results[8]) {
+	for _, result := range append(reporttest.Solving().Results, reporttest.Class().Results[2], reporttest.Class().Results[8]) {
 		for record := range result.Records() {
 			cursor++
 			record.Cursor = fmt.Sprint("c", cursor)
@@ -92,29 +93,29 @@ func streamed(t *testing.T, opts Options) string {
 }
 
 func TestSolvedTextIsExactExceptOnATerminal(t *testing.T) {
-	equal(t, solving().render(t, Options{Format: Text}), "=<\n\",\n\x1b\n")
-	equal(t, solving().render(t, Options{Format: Text, Terminal: true}), "=<\n\",\n\\x1b\n")
+	equal(t, render(t, reporttest.Solving(), Options{Format: Text}), "=<\n\",\n\x1b\n")
+	equal(t, render(t, reporttest.Solving(), Options{Format: Text, Terminal: true}), "=<\n\",\n\\x1b\n")
 }
 
 func TestFilters(t *testing.T) {
 	only := func(verdicts ...grading.Verdict) Filter { return Filter{Verdicts: verdicts} }
 	const header = "submission,problem,verdict,passed,total,score,message,id,language,worst_cpu_ms,worst_memory_kib\n"
-	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.TLE)}),
+	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: only(grading.TLE)}),
 		"\ufeff"+header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times,,,,\n")
-	equal(t, class().render(t, Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,,,,,\n")
-	equal(t, class().render(t, Options{Format: CSV, Filter: only(grading.MLE)}), "\ufeff"+header)
-	equal(t, class().render(t, Options{Format: Text, Filter: only(grading.MLE)}), noMatch+"\n")
-	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.Invalid)}), "")
-	equal(t, solving().render(t, Options{Format: Text, Filter: only(grading.OK)}), solving().results[0].Output)
+	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,,,,,\n")
+	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: only(grading.MLE)}), "\ufeff"+header)
+	equal(t, render(t, reporttest.Class(), Options{Format: Text, Filter: only(grading.MLE)}), noMatch+"\n")
+	equal(t, render(t, reporttest.Solving(), Options{Format: Text, Filter: only(grading.Invalid)}), "")
+	equal(t, render(t, reporttest.Solving(), Options{Format: Text, Filter: only(grading.OK)}), reporttest.Solving().Results[0].Output)
 
 	both := Filter{Verdicts: []grading.Verdict{grading.WA}, Submission: "José O'Neil"}
-	if got := class().render(t, Options{Format: JSONL, Filter: both}); strings.Count(got, "\n") != 2 || strings.Count(got, `"WA"`) != 2 {
+	if got := render(t, reporttest.Class(), Options{Format: JSONL, Filter: both}); strings.Count(got, "\n") != 2 || strings.Count(got, `"WA"`) != 2 {
 		t.Errorf("want the two wrong cases, got:\n%s", got)
 	}
 	if got := streamed(t, Options{Format: JSONL, Filter: both}); strings.Count(got, "\n") != 1 || !strings.Contains(got, `"cursor":"c8"`) {
 		t.Errorf("want the one wrong case, got:\n%s", got)
 	}
-	if got := class().render(t, Options{Format: Text, Filter: only(grading.WA)}); !strings.Contains(got, "3 of 8 submissions: 2 WA, 1 PENDING\n") {
+	if got := render(t, reporttest.Class(), Options{Format: Text, Filter: only(grading.WA)}); !strings.Contains(got, "3 of 8 submissions: 2 WA, 1 PENDING\n") {
 		t.Errorf("want the submissions with a WA, got:\n%s", got)
 	}
 }
@@ -122,10 +123,10 @@ func TestFilters(t *testing.T) {
 func TestRowAppearsWithItsLastResult(t *testing.T) {
 	for _, format := range []Format{Text, CSV} {
 		var out bytes.Buffer
-		f := class()
-		w := New(&out, "hw", &f.manifest, Options{Format: format})
+		f := reporttest.Class()
+		w := New(&out, "hw", &f.Manifest, Options{Format: format})
 		for i, want := range []bool{false, true} {
-			must(t, w.Write(f.results[i]))
+			must(t, w.Write(f.Results[i]))
 			if strings.Contains(out.String(), "ana.out") != want {
 				t.Errorf("%s after result %d:\n%s", format, i, &out)
 			}
@@ -134,17 +135,17 @@ func TestRowAppearsWithItsLastResult(t *testing.T) {
 }
 
 func TestSubmissionCutShortIsPending(t *testing.T) {
-	f := class()
-	f.results = f.results[:1]
-	if got := f.render(t, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet,,,,\n") {
+	f := reporttest.Class()
+	f.Results = f.Results[:1]
+	if got := render(t, f, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet,,,,\n") {
 		t.Error(got)
 	}
 }
 
 func TestManyFailuresGetOnePointer(t *testing.T) {
-	f := newGrading("sum")
+	f := reporttest.NewGrading("sum")
 	for i := range maxShownFailures + 1 {
-		got := f.add(fmt.Sprint("s", i), 0, all(grading.TLE, "")).render(t, Options{Format: Text})
+		got := render(t, f.Add(fmt.Sprint("s", i), 0, reporttest.All(grading.TLE, "")), Options{Format: Text})
 		want := i + 1
 		if i == maxShownFailures {
 			want = 1
@@ -155,43 +156,39 @@ func TestManyFailuresGetOnePointer(t *testing.T) {
 	}
 }
 
-func TestScoreNeverRoundsUpToFull(t *testing.T) {
-	equal(t, score(&Summary{passed: 999_999, total: 1_000_000}), "99.99")
-}
-
 func TestUsersTextCannotSteerATerminal(t *testing.T) {
 	const text = "a\x1b[2J\r\u009b\u202e\x7f\xff"
-	detail := wrong(1, text, text, text)
+	detail := reporttest.Wrong(1, text, text, text)
 	detail.Message = text + "\n" + text
-	f := newGrading(text, "other").add(text, 0, acceptedBut(detail), all(text, text))
+	f := reporttest.NewGrading(text, "other").Add(text, 0, reporttest.AcceptedBut(detail), reporttest.All(text, text))
 	for _, opts := range []Options{
 		{Format: Text},
 		{Format: Text, Filter: Filter{Submission: text}},
 		{Format: CSV, Terminal: true},
 		{Format: JSONL, Terminal: true},
 	} {
-		if got := f.render(t, opts); !strings.Contains(got, "[2J") || plainLines(got) != got {
+		if got := render(t, f, opts); !strings.Contains(got, "[2J") || PlainLines(got) != got {
 			t.Errorf("%+v: %q", opts, got)
 		}
 	}
 }
 
 func TestColorOnlyAddsColor(t *testing.T) {
-	colored := class().render(t, Options{Format: Text, Color: true})
+	colored := render(t, reporttest.Class(), Options{Format: Text, Color: true})
 	if !strings.Contains(colored, "\x1b[32mAC\x1b[0m") || !strings.Contains(colored, "\x1b[31mWA\x1b[0m") {
 		t.Errorf("no colour in %q", colored)
 	}
 	strip := strings.NewReplacer("\x1b[31m", "", "\x1b[32m", "", "\x1b[33m", "", "\x1b[0m", "")
-	equal(t, strip.Replace(colored), class().render(t, Options{Format: Text}))
+	equal(t, strip.Replace(colored), render(t, reporttest.Class(), Options{Format: Text}))
 }
 
 func TestClosedPipeIsAnError(t *testing.T) {
 	reader, out := io.Pipe()
 	must(t, reader.Close())
 	for _, format := range formats {
-		for _, f := range []*fixture{solving(), newGrading("sum").add("ana", 0, acceptedBut())} {
-			if err := New(out, "hw", &f.manifest, Options{Format: format}).Write(f.results[0]); !errors.Is(err, io.ErrClosedPipe) {
-				t.Errorf("%s, %s: %v", f.manifest.Kind, format, err)
+		for _, f := range []*reporttest.Batch{reporttest.Solving(), reporttest.NewGrading("sum").Add("ana", 0, reporttest.AcceptedBut())} {
+			if err := New(out, "hw", &f.Manifest, Options{Format: format}).Write(f.Results[0]); !errors.Is(err, io.ErrClosedPipe) {
+				t.Errorf("%s, %s: %v", f.Manifest.Kind, format, err)
 			}
 		}
 	}

@@ -5,92 +5,66 @@ import (
 	"fmt"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/score"
+	"gradestream/internal/text"
 )
 
 // Summary sums up one submission, in a size that depends only on the number of its datasets.
 type Summary struct {
-	name, problem string
-	id, language  string
-	toolchain     string
-	passed, total int
-	// judged counts the records that are not pending, of the expected number.
-	judged, expected int
-	// failure is the first JE or else the first failure; shortest has its verdict and the least input.
+	Name, Problem string
+	ID, Language  string
+	Toolchain     string
+	score.Tally
+	// Cases counts the problem's cases. A hand-in with nothing to grade has one record for them all.
+	Cases int
+	// Datasets has an entry for each dataset so far.
+	Datasets []DatasetSummary
+	// Slowest and Largest are the runs that took the most time and memory, if any ran.
+	Slowest, Largest *grading.Usage
+
+	// failure explains the verdict; shortest has its verdict and the least input.
 	failure, shortest *CaseRange
-	// outcomes has an entry for each dataset so far.
-	outcomes []DatasetSummary
-	// slowest and largest are the runs that took the most time and memory, if any ran.
-	slowest, largest *grading.Usage
 }
 
 // DatasetSummary sums up a submission on one dataset.
 type DatasetSummary struct {
-	dataset       string
-	verdict       grading.Verdict
-	passed, cases int
-	usage         *grading.Usage
+	Name string
+	score.Tally
+	Usage *grading.Usage
 }
 
-// add keeps the verdict by the same rule as a submission's.
-func (o *DatasetSummary) add(cases *CaseRange) {
-	o.cases += cases.Cases
-	if cases.Verdict.Passed() {
-		o.passed += cases.Cases
+func (s *Summary) addToDataset(cases *CaseRange) {
+	if len(s.Datasets) == 0 || s.Datasets[len(s.Datasets)-1].Name != cases.Dataset {
+		s.Datasets = append(s.Datasets, DatasetSummary{Name: cases.Dataset, Usage: cases.Run.Usage})
 	}
-	if o.verdict == "" || o.verdict.Passed() || cases.Verdict == grading.JE || cases.Verdict == grading.Pending && o.verdict != grading.JE {
-		o.verdict = cases.Verdict
-	}
-}
-
-func (s *Summary) addToOutcome(cases *CaseRange) {
-	if len(s.outcomes) == 0 || s.outcomes[len(s.outcomes)-1].dataset != cases.Dataset {
-		s.outcomes = append(s.outcomes, DatasetSummary{dataset: cases.Dataset, usage: cases.Run.Usage})
-	}
-	s.outcomes[len(s.outcomes)-1].add(cases)
-	s.toolchain = cmp.Or(s.toolchain, cases.Run.Toolchain)
+	s.Datasets[len(s.Datasets)-1].Add(cases.Verdict, cases.Cases)
+	s.Toolchain = cmp.Or(s.Toolchain, cases.Run.Toolchain)
 	if usage := cases.Run.Usage; usage != nil {
-		if s.slowest == nil || usage.CPUMillis > s.slowest.CPUMillis {
-			s.slowest = usage
+		if s.Slowest == nil || usage.CPUMillis > s.Slowest.CPUMillis {
+			s.Slowest = usage
 		}
-		if s.largest == nil || usage.MemoryKiB > s.largest.MemoryKiB {
-			s.largest = usage
+		if s.Largest == nil || usage.MemoryKiB > s.Largest.MemoryKiB {
+			s.Largest = usage
 		}
 	}
 }
 
-func (s *Summary) add(cases *CaseRange) {
+func (s *Summary) addCases(cases *CaseRange) {
 	if cases.Dataset != "" {
-		s.addToOutcome(cases)
+		s.addToDataset(cases)
 	}
-	if cases.Verdict == grading.Pending {
-		return
-	}
-	s.judged += cases.Cases
+	explains := s.Add(cases.Verdict, cases.Cases)
 	switch {
-	case cases.Verdict.Passed():
-		s.passed += cases.Cases
-	case s.failure == nil, cases.Verdict == grading.JE && s.failure.Verdict != grading.JE:
+	case explains:
 		s.failure = new(*cases)
 		s.shortest = s.failure
-	case s.failure.absorb(cases):
+	case s.failure == nil, cases.Verdict != s.failure.Verdict:
+	case s.failure.Absorb(cases):
 	// A wrong layout shifts all later cases, so only the first one shows the cause.
 	case cases.Verdict == grading.PE:
-	case cases.Verdict == s.failure.Verdict && cases.Input != "" && (s.shortest.Input == "" || len(cases.Input) < len(s.shortest.Input)):
+	case cases.Input != "" && (s.shortest.Input == "" || len(cases.Input) < len(s.shortest.Input)):
 		s.shortest = new(*cases)
 	}
-}
-
-// verdict is JE if any case is, else PENDING if any is not judged, else that of the first case that failed.
-func (s *Summary) verdict() grading.Verdict {
-	switch {
-	case s.failure != nil && s.failure.Verdict == grading.JE:
-		return grading.JE
-	case s.judged < s.expected:
-		return grading.Pending
-	case s.failure != nil:
-		return s.failure.Verdict
-	}
-	return grading.AC
 }
 
 // headline explains the verdict in one line.
@@ -99,13 +73,13 @@ func (s *Summary) headline() string {
 	if s.failure != nil {
 		failure = joinFilled(": ", s.failure.place(), s.failure.cause())
 	}
-	if s.verdict() != grading.Pending {
+	if s.Verdict() != grading.Pending {
 		return failure
 	}
 	if s.failure != nil {
 		failure = joinFilled(" on ", string(s.failure.Verdict), failure)
 	}
-	return joinFilled("; ", grading.Plural(max(s.total-s.judged, 1), "case")+" not judged yet", failure)
+	return joinFilled("; ", text.Plural(max(s.Cases-(s.Total-s.Pending), 1), "case")+" not judged yet", failure)
 }
 
-func (s *Summary) fraction() string { return fmt.Sprintf("%d/%d", s.passed, s.total) }
+func (s *Summary) fraction() string { return fmt.Sprintf("%d/%d", s.Passed, s.Cases) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// gap parts the columns of text.
-const gap = "  "
+// Gap parts the columns of text.
+const Gap = "  "
 
 // Table is a small table, held in memory until it is written.
 type Table struct{ rows [][]string }
@@ -51,9 +51,9 @@ func (t *Table) writeText(out io.Writer) error {
 			cell = Plain(cell)
 			cells[i] = cell + padding(cell, widths[i])
 		}
-		text.line(strings.Join(cells, gap))
+		text.line(strings.Join(cells, Gap))
 	}
-	return text.flush()
+	return text.Flush()
 }
 
 func (t *Table) writeCSV(out io.Writer) error {
@@ -66,5 +66,5 @@ func (t *Table) writeCSV(out io.Writer) error {
 			return err
 		}
 	}
-	return csv.flush()
+	return csv.Flush()
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/text"
 )
 
 // labelWidth fits the longest label of a failure's parts.
@@ -26,7 +27,7 @@ func newTextWriter(out io.Writer, color bool) textWriter {
 	return textWriter{out: newBuffer(out), color: color}
 }
 
-func (p textWriter) flush() error { return p.out.Flush() }
+func (p textWriter) Flush() error { return p.out.Flush() }
 
 // line writes text that is already safe, without padding at its end.
 func (p textWriter) line(text string) {
@@ -57,10 +58,10 @@ func (p textWriter) paddedVerdict(verdict grading.Verdict) string {
 func (p textWriter) failure(title string, s *CaseRange, maxLines int) {
 	p.line(joinFilled(": ", Plain(title), joinFilled(" on ", p.verdict(s.Verdict), Plain(s.place()))))
 	if message := strings.TrimRight(s.Message, "\r\n"); message != "" {
-		p.indented(gap, gap, message, maxLines)
+		p.indented(Gap, Gap, message, maxLines)
 	}
 	if u := s.Run.Usage; u != nil {
-		p.line(gap + "the run took " + usageOf(u, u))
+		p.line(Gap + "the run took " + usageOf(u, u))
 	}
 	if s.Input != "" {
 		p.labelled("input", s.Input, maxLines)
@@ -75,7 +76,7 @@ func (p textWriter) failure(title string, s *CaseRange, maxLines int) {
 
 // labelled sets text behind a bar, which shows where its leading blanks and empty lines are.
 func (p textWriter) labelled(label, text string, maxLines int) {
-	label = gap + label + padding(label, labelWidth)
+	label = Gap + label + padding(label, labelWidth)
 	if text == "" {
 		p.line(label + " (nothing)")
 		return
@@ -83,15 +84,15 @@ func (p textWriter) labelled(label, text string, maxLines int) {
 	p.indented(label+" | ", padding("", len(label))+" | ", text, maxLines)
 }
 
-func (p textWriter) indented(first, others, text string, maxLines int) {
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+func (p textWriter) indented(first, others, content string, maxLines int) {
+	lines := strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	prefix := first
 	for _, line := range lines[:min(len(lines), maxLines)] {
-		p.line(prefix + plainLines(line))
+		p.line(prefix + PlainLines(line))
 		prefix = others
 	}
 	if more := len(lines) - maxLines; more > 0 {
-		p.line(others + "… " + grading.Plural(more, "more line"))
+		p.line(others + "… " + text.Plural(more, "more line"))
 	}
 }
 

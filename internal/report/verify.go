@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/score"
+	"gradestream/internal/text"
 )
 
 // verifyWriter is the text of a package's own submissions, each beside its promise.
@@ -26,7 +28,7 @@ func newVerifyWriter(out io.Writer, batch string, manifest *grading.Manifest, op
 		w.nameWidth = max(w.nameWidth, min(display.StringWidth(Plain(manifest.Submissions[i].Name)), 2*maxNameWidth))
 	}
 	problem := &manifest.Problems[0]
-	w.line(Plain(fmt.Sprintf("%s: %s, %s", problem.Name, grading.Plural(len(problem.Datasets), "test"), TimeLimitOf(problem))))
+	w.line(Plain(fmt.Sprintf("%s: %s, %s", problem.Name, text.Plural(len(problem.Datasets), "test"), TimeLimitOf(problem))))
 	w.line("")
 	w.row(nameHeader, "PROMISE", "VERDICT"+padding("VERDICT", verdictWidth), "SLOWEST", "RESULT")
 	return w
@@ -36,7 +38,7 @@ func (w *verifyWriter) row(name, promise, paddedVerdict, slowest, outcome string
 	const promiseWidth = len("WA/TLE/RTE")
 	w.line(strings.Join([]string{
 		name + padding(name, w.nameWidth), promise + padding(promise, promiseWidth), paddedVerdict, padding(slowest, timeWidth) + slowest, outcome,
-	}, gap))
+	}, Gap))
 }
 
 func (w *verifyWriter) Write(result *grading.Result) error {
@@ -44,11 +46,11 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 		if !slices.ContainsFunc(spans, func(s grading.Span) bool { return w.filter.keepsVerdict(s.Verdict) }) {
 			continue
 		}
-		sum := Summary{expected: len(spans)}
+		var sum Summary
 		slowest := int64(-1)
 		for i := range spans {
 			for cases := range CaseRanges(&spans[i]) {
-				sum.add(&cases)
+				sum.addCases(&cases)
 			}
 			if spans[i].Usage != nil {
 				slowest = max(slowest, spans[i].CPUMillis)
@@ -58,28 +60,28 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 		if slowest >= 0 {
 			took = duration(slowest)
 		}
-		if why := submission.Promise.Broken(spans); why != "" {
-			outcome, w.broken = "BROKEN: "+shorten(Plain(why), maxCauseWidth), append(w.broken, submission.Name)
+		if why := score.BrokenPromise(submission.Promise, spans); why != "" {
+			outcome, w.broken = "BROKEN: "+Shorten(Plain(why), maxCauseWidth), append(w.broken, submission.Name)
 		}
-		verdict := sum.verdict()
+		verdict := sum.Verdict()
 		w.row(Plain(submission.Name), Plain(submission.Promise.Label), w.paddedVerdict(verdict), took, outcome)
 		w.rows++
 	}
-	return w.flush()
+	return w.Flush()
 }
 
 func (w *verifyWriter) Close() error {
 	w.line("")
-	w.line(fmt.Sprintf("%s: %d kept, %d broken", grading.Plural(w.rows, "promise"), w.rows-len(w.broken), len(w.broken)))
+	w.line(fmt.Sprintf("%s: %d kept, %d broken", text.Plural(w.rows, "promise"), w.rows-len(w.broken), len(w.broken)))
 	if len(w.broken) > 0 {
-		w.line(gap + "more: submit replay " + ShellQuote(w.batch) + " --submission " + ShellQuote(w.broken[0]))
+		w.line(Gap + "more: submit replay " + ShellQuote(w.batch) + " --submission " + ShellQuote(w.broken[0]))
 	}
 	if len(w.manifest.NotRun) > 0 {
 		w.line("")
 		w.line("Not run:")
 	}
 	for _, left := range w.manifest.NotRun {
-		w.line(gap + Plain(left.Name+": "+left.Reason))
+		w.line(Gap + Plain(left.Name+": "+left.Reason))
 	}
-	return w.flush()
+	return w.Flush()
 }

@@ -12,9 +12,11 @@ import (
 	"syscall"
 	"time"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/language"
 	"gradestream/internal/sandbox"
+	"gradestream/internal/text"
 )
 
 // What a compiler may use beside the problem's time and memory.
@@ -45,7 +47,7 @@ type buildKey struct {
 }
 
 // Build compiles a program, or finds the build of an equal one. It stays until release is called.
-func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grading.Blobs, limits grading.Limits) (build *Build, release func(), err error) {
+func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob.Source, limits grading.Limits) (build *Build, release func(), err error) {
 	key := buildKey{program.Language, sha256.Sum256(fmt.Appendf(nil, "%#v", program.Files)), limits.CompileTime, limits.CompileMemory}
 	return r.builds.Hold(ctx, key, func() (*Build, int64, error) {
 		lang, err := r.installation(ctx, program.Language)
@@ -55,7 +57,7 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs grad
 		files := make([]language.File, len(program.Files))
 		for i, file := range program.Files {
 			files[i].Path = file.Path
-			files[i].Content, err = grading.ReadBlob(ctx, blobs, file.Content)
+			files[i].Content, err = blob.Read(ctx, blobs, file.Content)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -174,11 +176,11 @@ func compileLimitText(exceeded sandbox.Limit, limits grading.Limits) string {
 	case sandbox.CPU, sandbox.Wall:
 		return "compiling takes longer than the limit of " + limits.CompileTime.String()
 	case sandbox.Memory:
-		return "compiling takes more memory than the limit of " + grading.Size(limits.CompileMemory)
+		return "compiling takes more memory than the limit of " + text.Size(limits.CompileMemory)
 	case sandbox.Threads:
 		return fmt.Sprintf("compiling takes more than %d processes and threads", compileThreads)
 	default:
-		return "compiling writes more than the limit of " + grading.Size(compileDisk)
+		return "compiling writes more than the limit of " + text.Size(compileDisk)
 	}
 }
 
@@ -229,9 +231,9 @@ func isExecutable(folder *os.Root, name string) bool {
 }
 
 // withoutPaths makes a program's text fit for a message, without the paths that differ from run to run.
-func (b *Build) withoutPaths(text []byte, limit int) string {
-	short := strings.NewReplacer(b.sources()+"/", "", b.folder+"/", "").Replace(string(text))
-	return grading.Excerpt([]byte(short), limit)
+func (b *Build) withoutPaths(output []byte, limit int) string {
+	short := strings.NewReplacer(b.sources()+"/", "", b.folder+"/", "").Replace(string(output))
+	return text.Excerpt([]byte(short), limit)
 }
 
 func (b *Build) remove() { _ = os.RemoveAll(b.folder) }

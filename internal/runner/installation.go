@@ -13,6 +13,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/language"
 	"gradestream/internal/sandbox"
+	"gradestream/internal/text"
 )
 
 // sampleLimits are generous, since the sample shows only that the tools work.
@@ -114,7 +115,7 @@ func (r *Runner) compileSample(ctx context.Context, lang *installation) error {
 	}
 	lang.keepSample(build)
 	if build.CompileError != "" {
-		return errors.New("its sample does not compile: " + grading.FirstError(build.CompileError))
+		return errors.New("its sample does not compile: " + text.FirstError(build.CompileError))
 	}
 	lang.compiled = began
 	return nil
@@ -135,7 +136,7 @@ func runSample(ctx context.Context, build *Build) error {
 		return err
 	}
 	if !outcome.Succeeded() {
-		return fmt.Errorf("its sample %s: %s", outcome.Ending(), grading.FirstError(outcome.Stderr))
+		return fmt.Errorf("its sample %s: %s", outcome.Ending(), text.FirstError(outcome.Stderr))
 	}
 	printed, err := io.ReadAll(io.NewSectionReader(stdout, 0, 100))
 	if err == nil && string(bytes.TrimSpace(printed)) != "ok" {

@@ -15,6 +15,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/language"
+	"gradestream/internal/text"
 )
 
 // worthPreparing is the compile at which an optional cache is made. Fewer would not repay it.
@@ -147,7 +148,7 @@ func (r *Runner) fillCache(ctx context.Context, lang *installation, folder strin
 	spec.Limits.Disk, spec.Limits.Output = 0, 0
 	outcome, err := lang.box.Run(ctx, spec)
 	if err == nil && !outcome.Succeeded() {
-		err = fmt.Errorf("its command %s: %s", ending(outcome), strings.TrimSpace(grading.Excerpt(outcome.StderrHead, 1000)))
+		err = fmt.Errorf("its command %s: %s", ending(outcome), strings.TrimSpace(text.Excerpt(outcome.StderrHead, 1000)))
 	}
 	return err
 }

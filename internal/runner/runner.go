@@ -12,8 +12,8 @@ import (
 	"os"
 	"sync"
 
-	"gradestream/internal/grading"
 	"gradestream/internal/language"
+	"gradestream/internal/memo"
 	"gradestream/internal/sandbox"
 )
 
@@ -40,9 +40,9 @@ type Runner struct {
 
 	sandbox       func() (*sandbox.Sandbox, error)
 	scratch       scratch
-	installations grading.Memo[string, *installation]
-	builds        grading.Memo[buildKey, *Build]
-	data          grading.Memo[string, string]
+	installations memo.Cache[string, *installation]
+	builds        memo.Cache[buildKey, *Build]
+	data          memo.Cache[string, string]
 }
 
 // New returns a runner, which must be closed.

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"gradestream/internal/wait"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -173,15 +175,15 @@ func newRun(spec Spec) (*run, error) {
 
 // launchWhenFree waits out ETXTBSY: another launch may briefly hold the descriptor that wrote the program.
 func (s *Sandbox) launchWhenFree(ctx context.Context, spec Spec, streams *streams) (int, error) {
-	for pause := time.Millisecond; ; pause *= 2 {
+	const maxTries = 12
+	backoff := wait.Backoff{First: time.Millisecond, Limit: time.Second}
+	for try := 1; ; try++ {
 		pid, err := s.launch(spec, streams)
-		if !execFailedWith(err, unix.ETXTBSY) || pause > time.Second {
+		if !execFailedWith(err, unix.ETXTBSY) || try == maxTries {
 			return pid, err
 		}
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(pause):
+		if err := backoff.Sleep(ctx, try); err != nil {
+			return 0, err
 		}
 	}
 }

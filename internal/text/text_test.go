@@ -43,3 +43,13 @@ func TestTextKeepsReadErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerpt(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "", "abcd": "abcd", "abcde": "abcd…", "abcéf": "abcé…", "a\xff": `a\xff`, "\ufffd": "\ufffd",
+	} {
+		if got := Excerpt([]byte(text), 4); got != want {
+			t.Errorf("Excerpt(%q, 4) = %q, want %q", text, got, want)
+		}
+	}
+}

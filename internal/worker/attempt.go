@@ -14,6 +14,8 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
 	"gradestream/internal/judge"
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
 )
 
 const (
@@ -69,7 +71,7 @@ func (w *Worker) attempt(ctx context.Context, d *jobs.Delivery) {
 	}
 	a.report(completion, err)
 	if completion.Outcome == Failed {
-		_ = jobs.Pause(ctx, failurePause)
+		_ = wait.Sleep(ctx, failurePause)
 	}
 }
 
@@ -112,7 +114,7 @@ func (a *attempt) acknowledge(ctx context.Context, err error) Outcome {
 	case errors.Is(err, errFailed):
 		d.HandBack(ctx)
 		return Failed
-	case errors.Is(err, jobs.ErrDamaged), errors.Is(err, jobs.ErrNoBlob):
+	case errors.Is(err, wire.ErrDamaged), errors.Is(err, jobs.ErrNoBlob):
 		// Not even a JE can be written without the manifest. Whoever waits for a lost task queues it again.
 		if d.Fault == nil {
 			a.client.Stalled(d.BatchID, err)
@@ -124,7 +126,7 @@ func (a *attempt) acknowledge(ctx context.Context, err error) Outcome {
 	if errors.Is(err, judge.ErrUnable) {
 		// Soon at first, for a worker that can take it; then seldom, so that it does not block the lane if none can.
 		d.Postpone(min(time.Duration(d.Attempt)*time.Second, time.Minute))
-		_ = jobs.Pause(ctx, failurePause)
+		_ = wait.Sleep(ctx, failurePause)
 	} else {
 		d.Postpone(laterDelay)
 	}
@@ -170,7 +172,7 @@ func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
 		return nil, err
 	}
 	if d.Index < 0 || d.Index >= len(manifest.Tasks) {
-		return nil, fmt.Errorf("task %d: %w: the batch has no such task", d.Index, jobs.ErrDamaged)
+		return nil, fmt.Errorf("task %d: %w: the batch has no such task", d.Index, wire.ErrDamaged)
 	}
 	result, err := a.judgeOrGiveUp(ctx, judge.Request{Batch: d.BatchID, Manifest: manifest, Index: d.Index, Blobs: a.client.Blobs(d.BatchID)})
 	if err != nil {
@@ -184,7 +186,7 @@ func (a *attempt) run(ctx context.Context) (*grading.Result, error) {
 // recoverDamagedMessage gets past a damaged task message. Dropping it would leave a detached batch unfinished.
 func (a *attempt) recoverDamagedMessage(ctx context.Context) error {
 	fault := a.delivery.Fault
-	if !errors.Is(fault, jobs.ErrDamaged) {
+	if !errors.Is(fault, wire.ErrDamaged) {
 		return fault
 	}
 	salvaged, err := a.delivery.FromSubject(ctx)
@@ -218,7 +220,7 @@ func (a *attempt) judgeOrGiveUp(ctx context.Context, req judge.Request) (*gradin
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return nil, context.Cause(ctx)
-	case err == nil, errors.Is(err, jobs.ErrNewer), errors.Is(err, judge.ErrUnable):
+	case err == nil, errors.Is(err, wire.ErrNewer), errors.Is(err, judge.ErrUnable):
 		return result, err
 	}
 	record := jobs.Attempts{Vanished: a.before.Vanished, Failed: a.before.Failed + 1, Cause: err.Error()}
@@ -296,7 +298,7 @@ func (a *attempt) publish(ctx context.Context, result *grading.Result) error {
 	}
 	for errors.Is(err, jobs.ErrNoRoom) {
 		a.client.Stalled(a.delivery.BatchID, err)
-		err = jobs.Pause(ctx, time.Second)
+		err = wait.Sleep(ctx, time.Second)
 		if err == nil {
 			err = a.client.PublishResult(ctx, a.delivery.TaskRef, result)
 		}

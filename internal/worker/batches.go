@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
 )
 
 // recheckInterval bounds how long a cancel goes unnoticed when its event is lost.
@@ -66,7 +67,7 @@ func (b *batchWatch) batchOf(ctx context.Context, req jobs.TaskRef) (*jobs.Batch
 	return batch, err
 }
 
-func (b *batchWatch) onStopped(string) { nudge(b.recheckNow) }
+func (b *batchWatch) onStopped(string) { wait.Notify(b.recheckNow) }
 
 func (b *batchWatch) run(ctx context.Context) {
 	ticks := time.NewTicker(recheckInterval)

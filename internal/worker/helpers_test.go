@@ -97,7 +97,7 @@ func (f *fleet) submit(name string, tasks int) *jobs.Batch {
 	dataset := grading.Dataset{Name: "a.in", Cases: tasks}
 	for i := range tasks {
 		dataset.Slices = append(dataset.Slices, grading.Slice{FirstCase: i + 1, Cases: 1})
-		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Slice: i}}})
+		m.Tasks = append(m.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Kind: grading.SolvePart, Slice: i}}})
 	}
 	m.Problems = []grading.Problem{{Name: "p", Datasets: []grading.Dataset{dataset}}}
 	batch, _, err := f.CreateBatch(f.t.Context(), name, m)

@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
 )
 
 const (
@@ -61,14 +62,7 @@ func (p *lanePicker) renew(queues []*jobs.Queue) {
 func (p *lanePicker) wake(name jobs.Lane) {
 	if l := p.byName[name]; l != nil {
 		l.mayHaveTasks.Store(true)
-		nudge(p.woken)
-	}
-}
-
-func nudge(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
+		wait.Notify(p.woken)
 	}
 }
 
@@ -95,7 +89,7 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 		queue := l.queue.Load()
 		delivery, err := queue.Pull()
 		if err != nil {
-			nudge(p.failed)
+			wait.Notify(p.failed)
 		}
 		if err != nil && !l.failing {
 			p.log.Debug().Err(err).Stringer("lane", queue.Lane).Msg("pull failed")

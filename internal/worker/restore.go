@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
 )
 
 // laneCheckPause spaces the checks of the lanes, which every worker of a fleet makes at once.
@@ -22,7 +22,7 @@ func (w *Worker) keepLanes(ctx context.Context) {
 		}
 		dropped = w.client.Dropped()
 		w.restoreLanes(ctx)
-		_ = jobs.Pause(ctx, laneCheckPause)
+		_ = wait.Sleep(ctx, laneCheckPause)
 	}
 }
 
@@ -38,6 +38,6 @@ func (w *Worker) restoreLanes(ctx context.Context) {
 		if !warned && ctx.Err() == nil {
 			w.opts.Log.Error().Err(err).Msg("cannot prepare the lanes")
 		}
-		_ = jobs.Pause(ctx, laneCheckPause)
+		_ = wait.Sleep(ctx, laneCheckPause)
 	}
 }

@@ -1,0 +1,162 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/text"
+)
+
+// maxNamedDatasets bounds each list of datasets in a diff's text.
+const maxNamedDatasets = 8
+
+// causes says what differed between the batches, a line each.
+func (c *comparison) causes() (lines []string) {
+	before, after := c.old.manifest, c.new.manifest
+	for i := range after.Problems {
+		current := &after.Problems[i]
+		at := slices.IndexFunc(before.Problems, func(p grading.Problem) bool { return c.single() || p.Name == current.Name })
+		if at < 0 {
+			lines = append(lines, "problem: "+current.Name+" is new")
+			continue
+		}
+		for _, line := range problemCauses(&before.Problems[at], current) {
+			if !c.single() {
+				line = current.Name + ": " + line
+			}
+			lines = append(lines, line)
+		}
+	}
+	for _, old := range before.Problems {
+		if !c.single() && !slices.ContainsFunc(after.Problems, func(p grading.Problem) bool { return p.Name == old.Name }) {
+			lines = append(lines, "problem: "+old.Name+" is gone")
+		}
+	}
+	for _, language := range keysOfBoth(c.old.toolchains, c.new.toolchains) {
+		if old, current := c.old.toolchainsOf(language), c.new.toolchainsOf(language); old != "" && current != "" {
+			lines = noteChange(lines, "toolchain for "+language, old, current)
+		}
+	}
+	lines = noteChange(lines, "--fail-fast", before.FailFast, after.FailFast)
+	if c.otherFiles > 0 {
+		lines = append(lines, "source: other files in "+text.Plural(c.otherFiles, "submission"))
+	}
+	return lines
+}
+
+// toolchainsOf is empty if no program in the language has a verdict.
+func (s *Snapshot) toolchainsOf(language string) string {
+	if len(s.toolchains[language]) == 0 && s.faulted[language] {
+		return "none"
+	}
+	return strings.Join(slices.Sorted(slices.Values(s.toolchains[language])), " and ")
+}
+
+func keysOfBoth[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// timeLimit words a limit. A batch of answer files may have none.
+func timeLimit(limit time.Duration) string {
+	if limit == 0 {
+		return "none"
+	}
+	return limit.String()
+}
+
+func noteChange[T comparable](lines []string, what string, old, current T) []string {
+	if old == current {
+		return lines
+	}
+	return append(lines, fmt.Sprintf("%s: %v -> %v", what, old, current))
+}
+
+func problemCauses(old, current *grading.Problem) []string {
+	lines := append(noteChange(nil, "problem", old.Name, current.Name), dataCauses(old, current)...)
+	before, after := old.Limits, current.Limits
+	lines = noteChange(lines, "time limit", timeLimit(before.Time), timeLimit(after.Time))
+	for _, language := range keysOfBoth(before.LanguageTime, after.LanguageTime) {
+		lines = noteChange(lines, "time limit for "+language, timeLimit(before.TimeFor(language)), timeLimit(after.TimeFor(language)))
+	}
+	lines = noteChange(lines, "memory limit", text.Size(before.Memory), text.Size(after.Memory))
+	lines = noteChange(lines, "output limit", text.Size(before.Output), text.Size(after.Output))
+	lines = noteChange(lines, "compile time limit", before.CompileTime, after.CompileTime)
+	lines = noteChange(lines, "compile memory limit", text.Size(before.CompileMemory), text.Size(after.CompileMemory))
+	if checkerOf(old) == checkerOf(current) && !reflect.DeepEqual(old.Validator, current.Validator) {
+		lines = append(lines, "checker: the validator's source or limits changed")
+	}
+	lines = noteChange(lines, "checker", checkerOf(old), checkerOf(current))
+	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
+		lines = append(lines, "the files included in programs changed")
+	}
+	return noteChange(lines, "file writing", old.FileWriting, current.FileWriting)
+}
+
+func checkerOf(problem *grading.Problem) string {
+	switch {
+	case problem.BuiltIn:
+		return "built in"
+	case problem.Interactive():
+		return "an interactive validator"
+	case problem.Validator != nil:
+		return "the package's validator"
+	}
+	return "the default validator"
+}
+
+func dataCauses(old, current *grading.Problem) (lines []string) {
+	var order []string
+	named := map[string][]string{}
+	note := func(applies bool, what, dataset string) {
+		if !applies {
+			return
+		}
+		if named[what] == nil {
+			order = append(order, what)
+		}
+		named[what] = append(named[what], dataset)
+	}
+	unmatched := map[string]*grading.Dataset{}
+	for i := range old.Datasets {
+		unmatched[old.Datasets[i].Name] = &old.Datasets[i]
+	}
+	for _, after := range current.Datasets {
+		before := unmatched[after.Name]
+		delete(unmatched, after.Name)
+		switch {
+		case before == nil:
+			note(true, "data: added", after.Name)
+		case before.Test == nil || after.Test == nil:
+			note(!slices.Equal(before.Slices, after.Slices), "data: the input changed in", after.Name)
+		default:
+			x, y := before.Test, after.Test
+			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !slices.Equal(x.Files, y.Files), "data: the input changed in", after.Name)
+			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
+			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
+			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
+		}
+	}
+	for _, before := range old.Datasets {
+		note(unmatched[before.Name] != nil, "data: removed", before.Name)
+	}
+	for _, what := range order {
+		lines = append(lines, what+" "+firstOf(named[what], maxNamedDatasets))
+	}
+	return lines
+}
+
+// firstOf lists the first few of some items, and counts the rest.
+func firstOf(items []string, shown int) string {
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}

@@ -1,0 +1,64 @@
+package diff
+
+import (
+	"slices"
+	"unique"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/report"
+)
+
+// Snapshot holds a grading's verdicts, without their messages and examples.
+type Snapshot struct {
+	Batch string
+	// Unfinished is set if some case has no verdict.
+	Unfinished bool
+
+	manifest *grading.Manifest
+	ranges   map[*grading.Submission][]verdictRange
+	// toolchains lists, by language, the toolchains that judged it.
+	toolchains map[string][]string
+	// faulted holds the languages in which a program is JE.
+	faulted map[string]bool
+}
+
+// verdictRange is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
+type verdictRange struct {
+	dataset      unique.Handle[string]
+	verdict      unique.Handle[grading.Verdict]
+	first, cases int32
+}
+
+// NewSnapshot starts an empty snapshot.
+func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
+	return &Snapshot{
+		Batch: batch, manifest: manifest, ranges: map[*grading.Submission][]verdictRange{},
+		toolchains: map[string][]string{}, faulted: map[string]bool{},
+	}
+}
+
+// Add takes the next task's result.
+func (s *Snapshot) Add(result *grading.Result) {
+	for submission, spans := range s.manifest.BySubmission(result) {
+		ranges := slices.Grow(s.ranges[submission], len(spans))
+		for i := range spans {
+			span := &spans[i]
+			if known := s.toolchains[span.Language]; span.Toolchain != "" && !slices.Contains(known, span.Toolchain) {
+				s.toolchains[span.Language] = append(known, span.Toolchain)
+			}
+			if span.Verdict == grading.JE && submission.Kind == grading.ProgramPart {
+				s.faulted[submission.Program.Language] = true
+			}
+			s.Unfinished = s.Unfinished || span.Verdict == grading.Pending
+			for cases := range report.CaseRanges(span) {
+				next := verdictRange{unique.Make(span.Dataset), unique.Make(cases.Verdict), int32(cases.Case), int32(cases.Cases)}
+				if last := len(ranges) - 1; last >= 0 && ranges[last].dataset == next.dataset && ranges[last].verdict == next.verdict {
+					ranges[last].cases += next.cases
+				} else {
+					ranges = append(ranges, next)
+				}
+			}
+		}
+		s.ranges[submission] = ranges
+	}
+}

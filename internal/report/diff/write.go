@@ -1,0 +1,151 @@
+package diff
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/report"
+	"gradestream/internal/text"
+)
+
+// maxNamedChanges bounds the changed cases in a submission's row of text.
+const maxNamedChanges = 5
+
+// Write reports whose verdicts differ between two gradings.
+func Write(out io.Writer, before, after *Snapshot, opts report.Options) error {
+	c := compareSnapshots(before, after)
+	switch opts.Format {
+	case report.JSONL:
+		buffer := bufio.NewWriter(out)
+		encoder := json.NewEncoder(buffer)
+		encoder.SetEscapeHTML(false)
+		for _, one := range c.changes {
+			if opts.Terminal {
+				one.Submission, one.Problem = report.Plain(one.Submission), report.Plain(one.Problem)
+			}
+			if err := encoder.Encode(&one); err != nil {
+				return err
+			}
+		}
+		return buffer.Flush()
+	case report.CSV:
+		table := report.NewTable("submission", "problem", "old_verdict", "new_verdict", "old_passed", "new_passed", "old_total", "new_total", "cases")
+		for _, one := range c.changes {
+			oldPassed, oldTotal := one.Old.counts()
+			newPassed, newTotal := one.New.counts()
+			table.Add(one.Submission, one.Problem, string(one.Old.verdict()), string(one.New.verdict()),
+				oldPassed, newPassed, oldTotal, newTotal, firstOf(c.describeCases(&one), 100))
+		}
+		return table.Write(out, report.CSV)
+	}
+	return c.writeText(out)
+}
+
+func (s *side) counts() (passed, total string) {
+	if s == nil {
+		return "", ""
+	}
+	return strconv.Itoa(s.Passed), strconv.Itoa(s.Total)
+}
+
+func (s *side) fraction() string {
+	if s == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", s.Passed, s.Total)
+}
+
+func orAbsent(verdict grading.Verdict) string { return cmp.Or(string(verdict), "absent") }
+
+func (c *comparison) describeCases(one *change) []string {
+	builtIn := slices.ContainsFunc(c.new.manifest.Problems, func(p grading.Problem) bool { return p.BuiltIn && p.Name == one.Problem })
+	described := make([]string, len(one.Cases))
+	for i, cases := range one.Cases {
+		place := cases.Dataset
+		if cases.Cases > 1 {
+			place += fmt.Sprintf(" cases %d-%d", cases.FirstCase, cases.FirstCase+cases.Cases-1)
+		} else if builtIn {
+			place += fmt.Sprintf(" case %d", cases.FirstCase)
+		}
+		described[i] = fmt.Sprintf("%s %s -> %s", place, orAbsent(cases.Old), orAbsent(cases.New))
+	}
+	return described
+}
+
+func (c *comparison) writeText(out io.Writer) error {
+	var page strings.Builder
+	causes := c.causes()
+	if len(causes) == 0 {
+		causes = []string{"the same data, limits, checker and toolchains"}
+	}
+	fmt.Fprintf(&page, "From %s to %s:\n", c.old.Batch, c.new.Batch)
+	for _, cause := range causes {
+		page.WriteString(report.Gap + report.Plain(cause) + "\n")
+	}
+	if len(c.changes) > 0 {
+		for _, table := range []*report.Table{c.changeTable(), c.moveTable()} {
+			page.WriteString("\n")
+			_ = table.Write(&page, report.Text) // A builder does not fail.
+		}
+	}
+	stayed := 0
+	for move, count := range c.moves {
+		if move[0] == move[1] {
+			stayed += count
+		}
+	}
+	fmt.Fprintf(&page, "\n%d of %s changed", len(c.changes), text.Plural(c.submissions, "submission"))
+	if moved := c.submissions - stayed; moved < len(c.changes) {
+		fmt.Fprintf(&page, ", %d of them in their overall verdict", moved)
+	}
+	_, err := io.WriteString(out, page.String()+"\n")
+	return err
+}
+
+func (c *comparison) changeTable() *report.Table {
+	table := report.NewTable("SUBMISSION", "FROM", "TO", "PASSED", "CASES THAT CHANGED")
+	for _, one := range c.changes {
+		name := one.Submission
+		if !c.single() {
+			name += " (" + one.Problem + ")"
+		}
+		table.Add(name, orAbsent(one.Old.verdict()), orAbsent(one.New.verdict()),
+			one.Old.fraction()+" -> "+one.New.fraction(), firstOf(c.describeCases(&one), maxNamedChanges))
+	}
+	return table
+}
+
+// moveTable counts all submissions, with a row for each old verdict and a column for each new one.
+func (c *comparison) moveTable() *report.Table {
+	var axes [2][]grading.Verdict
+	order := append(grading.Verdicts(), grading.Pending, "")
+	for which := range axes {
+		for move := range c.moves {
+			axes[which] = append(axes[which], move[which])
+		}
+		slices.SortFunc(axes[which], func(a, b grading.Verdict) int {
+			return cmp.Or(cmp.Compare(slices.Index(order, a), slices.Index(order, b)), cmp.Compare(a, b))
+		})
+		axes[which] = slices.Compact(axes[which])
+	}
+	headers := []string{`FROM \ TO`}
+	for _, to := range axes[1] {
+		headers = append(headers, orAbsent(to))
+	}
+	table := report.NewTable(headers...)
+	for _, from := range axes[0] {
+		row := []string{orAbsent(from)}
+		for _, to := range axes[1] {
+			row = append(row, strconv.Itoa(c.moves[[2]grading.Verdict{from, to}]))
+		}
+		table.Add(row...)
+	}
+	return table
+}

@@ -1,0 +1,179 @@
+package html
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/report"
+	"gradestream/internal/text"
+)
+
+// What a page holds is bounded, so that it stays under 10 MB whatever the batch.
+const (
+	pageBudget = 9_400_000
+	// rowsBudget is the part that rows may take before their notes.
+	rowsBudget = 6_000_000
+	// rowSize and measureSize are estimates, of a row and of one run's time and memory.
+	rowSize, measureSize = 160, 11
+	maxColumns           = 500
+	maxMeasuredCells     = 200_000
+)
+
+// grid is the view behind the page: a row per submission, and a cell per dataset.
+type grid struct {
+	data     pageData
+	manifest *grading.Manifest
+	filter   report.Filter
+	promises map[string]*pagePromise
+	// problems finds a problem in the manifest, and shown in the page.
+	problems, shown map[string]int
+	summary         chartCounter
+	notes           failureNotes
+
+	// planned is how many rows are expected to fit, at reserve bytes each.
+	planned, reserve int
+	// measured says whether every run keeps its time and memory.
+	measured bool
+	// full is set once a row has not fitted.
+	full bool
+}
+
+func newGrid(batch string, manifest *grading.Manifest, filter report.Filter) *grid {
+	g := &grid{
+		data:     pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
+		manifest: manifest, filter: filter, promises: map[string]*pagePromise{},
+		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
+	}
+	for i := range manifest.Problems {
+		g.problems[manifest.Problems[i].Name] = i
+	}
+	rows, cells, size := 0, 0, 0
+	for i := range manifest.Submissions {
+		if s := &manifest.Submissions[i]; filter.KeepsSubmission(s.Name) {
+			rows, size = rows+1, size+rowSize+len(s.Name)
+			cells += min(len(manifest.Problems[s.Problem].Datasets), maxColumns)
+		}
+	}
+	size, g.measured = size+cells, cells <= maxMeasuredCells
+	if g.measured {
+		size += cells * measureSize
+	}
+	g.reserve = max(size/max(rows, 1), 1)
+	g.planned = min(rows, rowsBudget/g.reserve)
+	return g
+}
+
+func (g *grid) Cases(next *report.CaseRange) { g.notes.collect(next) }
+
+func (g *grid) Submission(s *report.Summary) {
+	defer g.notes.forget()
+	problem := g.problems[s.Problem]
+	g.summary.add(s, problem, g.promises[s.Name])
+	g.full = g.full || len(g.data.Rows) >= g.planned
+	if g.full {
+		return
+	}
+	row := g.rowOf(s, problem)
+	g.notes.spent += jsonSize(&row)
+	if g.notes.spent > pageBudget {
+		g.full = true
+		return
+	}
+	// A row gets an even share of the room, and leaves what it does not need to the later ones.
+	left := g.planned - len(g.data.Rows)
+	row.Notes = g.notes.write(s, (pageBudget-g.notes.spent-(left-1)*g.reserve)/left, g.verdictIndex)
+	g.data.Rows = append(g.data.Rows, row)
+}
+
+func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
+	row := pageRow{
+		Name: report.Plain(s.Name), ID: report.Plain(s.ID), Problem: g.show(&g.manifest.Problems[problem]), Language: report.Plain(s.Language),
+		Verdict: report.Plain(string(s.Verdict())), Passed: s.Passed, Promise: g.promises[s.Name],
+	}
+	if word := report.ShellQuote(s.Name); word != row.Name {
+		row.Word = word
+	}
+	if s.Toolchain != "" {
+		row.Toolchain = g.notes.intern(&s.Toolchain)
+	}
+	if s.Slowest != nil {
+		row.Worst = []int64{s.Slowest.CPUMillis, s.Slowest.TimeLimitMillis, s.Largest.MemoryKiB, s.Largest.MemoryLimitKiB}
+	}
+	var cells strings.Builder
+	for _, o := range s.Datasets[:min(len(s.Datasets), maxColumns)] {
+		cells.WriteRune('a' + rune(g.verdictIndex(o.Verdict())))
+		if g.data.Problems[row.Problem].Cases != nil {
+			row.CasesPassed = append(row.CasesPassed, o.Passed)
+		}
+		switch {
+		case !g.measured || s.Slowest == nil:
+		case o.Usage == nil:
+			row.Millis, row.KiB = append(row.Millis, -1), append(row.KiB, -1)
+		default:
+			row.Millis, row.KiB = append(row.Millis, o.Usage.CPUMillis), append(row.KiB, o.Usage.MemoryKiB)
+		}
+	}
+	row.Cells = cells.String()
+	return row
+}
+
+func (g *grid) verdictIndex(verdict grading.Verdict) int {
+	code := report.Plain(string(verdict))
+	if !slices.Contains(g.data.Verdicts, code) {
+		g.data.Verdicts = append(g.data.Verdicts, code)
+	}
+	return slices.Index(g.data.Verdicts, code)
+}
+
+// show puts a problem on the page when its first row needs it, and returns its index there.
+func (g *grid) show(problem *grading.Problem) int {
+	if index, ok := g.shown[problem.Name]; ok {
+		return index
+	}
+	shown := pageProblem{Name: report.Plain(problem.Name), Tests: []string{}, Total: problem.Cases()}
+	if limit := report.TimeLimitOf(problem); limit != "" {
+		shown.Limits = report.Plain(limit + ", memory limit " + text.Size(problem.Limits.Memory))
+	}
+	for _, dataset := range problem.Datasets[:min(len(problem.Datasets), maxColumns)] {
+		shown.Tests = append(shown.Tests, report.Plain(dataset.Name))
+		if dataset.Test == nil {
+			shown.Cases = append(shown.Cases, dataset.Cases)
+		}
+	}
+	g.notes.spent += jsonSize(&shown)
+	g.shown[problem.Name], g.data.Problems = len(g.data.Problems), append(g.data.Problems, shown)
+	return len(g.data.Problems) - 1
+}
+
+func (g *grid) End() {
+	g.data.Summary, g.data.Texts = g.summary.finish(), g.notes.texts
+	notice := func(applies bool, format string, args ...any) {
+		if applies {
+			g.data.Notices = append(g.data.Notices, report.Plain(fmt.Sprintf(format, args...)))
+		}
+	}
+	counted, listed := g.data.Summary.Submissions, len(g.data.Rows)
+	notice(g.filter.Submission != "", "Only the submission %s is shown.", g.filter.Submission)
+	notice(len(g.filter.Verdicts) > 0, "Only submissions with a case of %s are shown, with the details of those cases.", grading.JoinVerdicts(g.filter.Verdicts, " or "))
+	notice(listed < counted, "The grid leaves out the last %d of %d submissions; the charts count them all. For a row each: %s --format csv",
+		counted-listed, counted, g.data.Replay)
+	notice(slices.ContainsFunc(g.manifest.Problems, func(p grading.Problem) bool { return len(p.Datasets) > maxColumns }),
+		"The grid leaves out the tests after a problem's first %d; verdicts and charts count them all.", maxColumns)
+	notice(!g.measured && g.data.Summary.Times != nil, "The page leaves out the time and memory of single tests, and keeps each submission's worst.")
+	notice(g.notes.leftOut > 0, "The page leaves out details of %s. For all that is known of a submission: %s --submission NAME",
+		text.Plural(g.notes.leftOut, "failed case"), g.data.Replay)
+	for _, left := range g.manifest.NotRun {
+		notice(true, "%s was not run: %s", left.Name, left.Reason)
+	}
+}
+
+func (g *grid) Flush() error { return nil }
+
+// jsonSize is what a value adds to the page, with its comma.
+func jsonSize[T string | pageRow | pageProblem | pageNote](value *T) int {
+	encoded, _ := json.Marshal(value) // These types always encode.
+	return len(encoded) + 1
+}

@@ -1,0 +1,53 @@
+package score
+
+import (
+	"strings"
+	"testing"
+
+	"gradestream/internal/grading"
+)
+
+func TestOverallVerdictAndScore(t *testing.T) {
+	const none = -1
+	for _, test := range []struct {
+		cases   string
+		verdict grading.Verdict
+		// explainedBy is the index of the case that a report should show.
+		explainedBy int
+		percent     float64
+	}{
+		{"AC AC", grading.AC, none, 100},
+		{"AC TLE WA", grading.TLE, 1, 33.33},
+		{"AC AC WA", grading.WA, 2, 66.66},
+		{"CE CE", grading.CE, 0, 0},
+		{"WA PENDING", grading.Pending, 0, none},
+		{"PENDING AC", grading.Pending, none, none},
+		{"WA JE PENDING JE", grading.JE, 1, none},
+		{"UNGRADED", grading.Ungraded, 0, none},
+		{"AC NEW", "NEW", 1, 50},
+	} {
+		var tally Tally
+		explainedBy := none
+		for i, code := range strings.Fields(test.cases) {
+			if tally.Add(grading.Verdict(code), 1) {
+				explainedBy = i
+			}
+		}
+		percent, known := tally.Percent()
+		if !known {
+			percent = none
+		}
+		if tally.Verdict() != test.verdict || explainedBy != test.explainedBy || percent != test.percent {
+			t.Errorf("got %s by case %d with %g, want %+v", tally.Verdict(), explainedBy, percent, test)
+		}
+	}
+}
+
+func TestScoreNeverRoundsUpToFull(t *testing.T) {
+	var tally Tally
+	tally.Add(grading.AC, 999_999)
+	tally.Add(grading.WA, 1)
+	if percent, _ := tally.Percent(); percent != 99.99 {
+		t.Errorf("got %g", percent)
+	}
+}

@@ -1,0 +1,81 @@
+package text
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// ExcerptSize is how much of a case's input or output a verdict keeps.
+// The largest built-in case fits whole.
+const ExcerptSize = 2048
+
+// Excerpt turns the start of untrusted bytes into valid UTF-8 for a verdict.
+// Bytes that are not UTF-8 are written as \xNN, and a cut is marked with an ellipsis.
+func Excerpt(data []byte, limit int) string {
+	if len(data) <= limit && utf8.Valid(data) {
+		return string(data)
+	}
+	var text strings.Builder
+	for len(data) > 0 {
+		if text.Len() >= limit {
+			text.WriteString("…")
+			break
+		}
+		r, size := utf8.DecodeRune(data)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02x`, data[0])
+		} else {
+			text.Write(data[:size])
+		}
+		data = data[size:]
+	}
+	return text.String()
+}
+
+// Plural writes a count with its noun: "1 case", "2 cases".
+func Plural(count int, noun string) string {
+	switch {
+	case count == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "ch"):
+		return fmt.Sprintf("%d %ses", count, noun)
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// pythonPlace is the line on which Python says where an error is, some lines before it says what.
+var pythonPlace = regexp.MustCompile(`^\s*File "(.+)", line (\d+)`)
+
+// FirstError picks the line of a compiler's text that says most.
+func FirstError(text string) string {
+	place := ""
+	for line := range strings.Lines(text) {
+		if parts := pythonPlace.FindStringSubmatch(line); parts != nil {
+			place = parts[1] + ":" + parts[2] + ": "
+		}
+		lower := strings.ToLower(line)
+		// A linker's own "error:" line says only that it failed.
+		if strings.Contains(lower, "error:") || strings.Contains(lower, "undefined reference") || strings.Contains(lower, "multiple definition") {
+			return place + strings.TrimSpace(line)
+		}
+	}
+	for line := range strings.Lines(text) {
+		// Go heads its errors with the package's name.
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "# ") {
+			return line
+		}
+	}
+	return ""
+}
+
+// Size writes a limit in the largest unit that holds it whole.
+func Size(bytes int64) string {
+	units := []string{"bytes", "KiB", "MiB", "GiB"}
+	for len(units) > 1 && bytes >= 1024 && bytes%1024 == 0 {
+		bytes, units = bytes/1024, units[1:]
+	}
+	return fmt.Sprintf("%d %s", bytes, units[0])
+}

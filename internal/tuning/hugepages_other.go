@@ -1,0 +1,6 @@
+//go:build !linux
+
+package tuning
+
+// ExpectLargeHeap does nothing on this system.
+func ExpectLargeHeap() {}

@@ -1,0 +1,5 @@
+//go:build !nextformats
+
+package wire
+
+const raisedBy = 0
