@@ -48,74 +48,209 @@ linters:
         testkit-is-for-tests:
           list-mode: lax
           files: ["!$test"]
-          deny: [{pkg: gradestream/internal/testkit, desc: only tests may import it}]
+          deny:
+            - {pkg: gradestream/internal/testkit, desc: only tests may import it}
+            - {pkg: gradestream/internal/report/reporttest, desc: only tests may import it}
+        submit:
+          list-mode: lax
+          files: ["**/cmd/submit/**", "!$test"]
+          deny: &ours [{pkg: gradestream/, desc: it goes against the direction of imports}]
+          allow:
+            - gradestream/internal/batch
+            - gradestream/internal/broker
+            - gradestream/internal/config
+            - gradestream/internal/grading
+            - gradestream/internal/intake
+            - gradestream/internal/jobs
+            - gradestream/internal/language
+            - gradestream/internal/plan
+            - gradestream/internal/problem$
+            - gradestream/internal/problem/builtin
+            - gradestream/internal/release
+            - gradestream/internal/report
+            - gradestream/internal/score
+            - gradestream/internal/service
+            - gradestream/internal/solver
+            - gradestream/internal/text
+            - gradestream/internal/tuning
+            - gradestream/internal/wait
         batch:
           list-mode: lax
           files: ["**/internal/batch/**", "!$test"]
-          deny: &ours [{pkg: gradestream/, desc: it goes against the direction of imports}]
-          allow: [gradestream/internal/grading, gradestream/internal/jobs, gradestream/internal/problem]
+          deny: *ours
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/jobs
+            - gradestream/internal/memo
+            - gradestream/internal/wait
+            - gradestream/internal/wire
+        blob:
+          list-mode: lax
+          files: ["**/internal/blob/**", "!$test"]
+          deny: *ours
         broker:
           list-mode: lax
           files: ["**/internal/broker/**", "!$test"]
           deny: *ours
+          allow:
+            - gradestream/internal/wait
         check:
           list-mode: lax
           files: ["**/internal/check/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading]
+          allow:
+            - gradestream/internal/grading
+            - gradestream/internal/text
         config:
           list-mode: lax
           files: ["**/internal/config/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/broker]
+          allow:
+            - gradestream/internal/broker
         grading:
           list-mode: lax
           files: ["**/internal/grading/**", "!$test"]
           deny: *ours
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/text
         intake:
           list-mode: lax
           files: ["**/internal/intake/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/text]
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/language
+            - gradestream/internal/text
         jobs:
           list-mode: lax
           files: ["**/internal/jobs/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading]
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/memo
+            - gradestream/internal/wait
+            - gradestream/internal/wire
         judge:
           list-mode: lax
           files: ["**/internal/judge/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/check, gradestream/internal/runner, gradestream/internal/sandbox, gradestream/internal/text]
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/check
+            - gradestream/internal/grading
+            - gradestream/internal/memo
+            - gradestream/internal/runner
+            - gradestream/internal/sandbox
+            - gradestream/internal/score
+            - gradestream/internal/solver
+            - gradestream/internal/text
+            - gradestream/internal/wire
         language:
           list-mode: lax
           files: ["**/internal/language/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/text]
+          allow:
+            - gradestream/internal/text
+        memo:
+          list-mode: lax
+          files: ["**/internal/memo/**", "!$test"]
+          deny: *ours
         monitor:
           list-mode: lax
           files: ["**/internal/monitor/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/jobs, gradestream/internal/worker]
+          allow:
+            - gradestream/internal/grading
+            - gradestream/internal/jobs
+            - gradestream/internal/worker
+        plan:
+          list-mode: lax
+          files: ["**/internal/plan/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/intake
+            - gradestream/internal/language
+            - gradestream/internal/problem$
+            - gradestream/internal/text
+            - gradestream/internal/wire
         problem:
           list-mode: lax
           files: ["**/internal/problem/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/solver, gradestream/internal/intake, gradestream/internal/language, gradestream/internal/text, gradestream/internal/check]
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/intake
+            - gradestream/internal/language
+            - gradestream/internal/problem
+            - gradestream/internal/solver
+            - gradestream/internal/text
+        release:
+          list-mode: lax
+          files: ["**/internal/release/**", "!$test"]
+          deny: *ours
         report:
           list-mode: lax
           files: ["**/internal/report/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading]
+          allow:
+            - gradestream/internal/grading
+            - gradestream/internal/report$
+            - gradestream/internal/score
+            - gradestream/internal/text
         runner:
           list-mode: lax
           files: ["**/internal/runner/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/language, gradestream/internal/sandbox]
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
+            - gradestream/internal/language
+            - gradestream/internal/memo
+            - gradestream/internal/sandbox
+            - gradestream/internal/text
         sandbox:
           list-mode: lax
           files: ["**/internal/sandbox/**", "!$test"]
           deny: *ours
+          allow:
+            - gradestream/internal/wait
+        score:
+          list-mode: lax
+          files: ["**/internal/score/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/grading
+        service:
+          list-mode: lax
+          files: ["**/internal/service/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/batch
+            - gradestream/internal/blob
+            - gradestream/internal/broker
+            - gradestream/internal/config
+            - gradestream/internal/grading
+            - gradestream/internal/intake
+            - gradestream/internal/jobs
+            - gradestream/internal/judge
+            - gradestream/internal/language
+            - gradestream/internal/plan
+            - gradestream/internal/problem
+            - gradestream/internal/release
+            - gradestream/internal/report
+            - gradestream/internal/runner
+            - gradestream/internal/score
+            - gradestream/internal/text
+            - gradestream/internal/wait
+            - gradestream/internal/wire
+            - gradestream/internal/worker
         solver:
           list-mode: lax
           files: ["**/internal/solver/**", "!$test"]
@@ -124,11 +259,31 @@ linters:
           list-mode: lax
           files: ["**/internal/text/**", "!$test"]
           deny: *ours
+        tuning:
+          list-mode: lax
+          files: ["**/internal/tuning/**", "!$test"]
+          deny: *ours
+        wait:
+          list-mode: lax
+          files: ["**/internal/wait/**", "!$test"]
+          deny: *ours
+        wire:
+          list-mode: lax
+          files: ["**/internal/wire/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/grading
         worker:
           list-mode: lax
           files: ["**/internal/worker/**", "!$test"]
           deny: *ours
-          allow: [gradestream/internal/grading, gradestream/internal/jobs, gradestream/internal/judge]
+          allow:
+            - gradestream/internal/grading
+            - gradestream/internal/jobs
+            - gradestream/internal/judge
+            - gradestream/internal/wait
+            - gradestream/internal/wire
   exclusions:
     presets: [std-error-handling]
 

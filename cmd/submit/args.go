@@ -28,17 +28,17 @@ func exactly(names ...string) cobra.PositionalArgs {
 	return cobra.MatchAll(needs(names...), cobra.MaximumNArgs(len(names)))
 }
 
-// checkStdin refuses a second reader of standard input, and tells a user at a terminal what is awaited.
-func (a *app) checkStdin(paths []string) error {
+// checkStdin refuses a second reader of standard input. It reports whether a user types the input, and tells them so.
+func (a *app) checkStdin(paths []string) (typed bool, err error) {
 	first := slices.Index(paths, intake.Stdin)
 	if first >= 0 && slices.Contains(paths[first+1:], intake.Stdin) {
-		return usagef("standard input (-) can be read only once")
+		return false, usagef("standard input (-) can be read only once")
 	}
-	a.typing = first >= 0 && term.IsTerminal(int(os.Stdin.Fd()))
-	if a.typing {
+	typed = first >= 0 && term.IsTerminal(int(os.Stdin.Fd()))
+	if typed {
 		a.console.say("Reading standard input; end it with Ctrl-D.")
 	}
-	return nil
+	return typed, nil
 }
 
 func parseVerdicts(codes []string) ([]grading.Verdict, error) {
@@ -64,14 +64,7 @@ func completeProblem(_ *cobra.Command, args []string, _ string) ([]cobra.Complet
 }
 
 func (a *app) completeBatch(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	_ = a.withBroker(cmd.Context(), func(s *connection) error {
-		batches, err := s.Batches(cmd.Context(), func(error) {})
-		for _, b := range batches {
-			names = append(names, b.Name)
-		}
-		return err
-	})
+	names, _ := a.service.BatchNames(cmd.Context()) // A shell has no place for an error.
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 

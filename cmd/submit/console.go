@@ -121,12 +121,17 @@ func (c *console) eraseBar() {
 	}
 }
 
-// showProgress draws a bar on a terminal, from set's last value, until stop is called.
-func (c *console) showProgress(total int) (set func(done int), stop func()) {
-	var done atomic.Int64
-	set = func(n int) { done.Store(int64(n)) }
+// progress is a bar that shows done until stop is called.
+type progress struct {
+	done atomic.Int64
+	stop func()
+}
+
+// showProgress draws only on a terminal.
+func (c *console) showProgress(total int) *progress {
+	p := &progress{stop: func() {}}
 	if !c.stderr.terminal || os.Getenv("TERM") == "dumb" || total == 0 {
-		return set, func() {}
+		return p
 	}
 	bar := progressbar.NewOptions(total,
 		progressbar.OptionSetWriter(c.stderr.file), progressbar.OptionSetWidth(20), progressbar.OptionShowCount(),
@@ -143,19 +148,20 @@ func (c *console) showProgress(total int) (set func(done int), stop func()) {
 			}
 			c.mu.Lock()
 			// A full bar would stop drawing and could not be erased.
-			_ = bar.Set64(min(done.Load(), int64(total)-1))
-			if done.Load() == 0 {
+			_ = bar.Set64(min(p.done.Load(), int64(total)-1))
+			if p.done.Load() == 0 {
 				_ = bar.RenderBlank()
 			}
 			c.bar = bar
 			c.mu.Unlock()
 		}
 	})
-	return set, func() {
+	p.stop = func() {
 		close(stopped)
 		drawer.Wait()
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.eraseBar()
 	}
+	return p
 }

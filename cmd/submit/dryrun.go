@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
-	"gradestream/internal/problem"
+	"gradestream/internal/plan"
 	"gradestream/internal/report"
 	"gradestream/internal/text"
 )
@@ -17,16 +17,16 @@ type plannedSubmission struct {
 	ID         string `json:"id,omitempty"`
 	Problem    string `json:"problem"`
 	// Language is "answers" for answer files, and empty when there is nothing to grade.
-	Language string            `json:"language,omitempty"`
-	Files    []string          `json:"files,omitempty"`
-	LeftOut  []problem.LeftOut `json:"left_out,omitempty"`
-	Message  string            `json:"message,omitempty"`
+	Language string         `json:"language,omitempty"`
+	Files    []string       `json:"files,omitempty"`
+	LeftOut  []plan.LeftOut `json:"left_out,omitempty"`
+	Message  string         `json:"message,omitempty"`
 }
 
-func planned(plan *problem.Plan, index int) plannedSubmission {
-	submission := &plan.Manifest.Submissions[index]
-	graded := &plan.Manifest.Problems[submission.Problem]
-	one := plannedSubmission{Submission: submission.Name, ID: submission.ID, Problem: graded.Name, LeftOut: plan.LeftOut[index], Message: submission.Ungraded}
+func describe(planned *plan.Plan, index int) plannedSubmission {
+	submission := &planned.Manifest.Submissions[index]
+	graded := &planned.Manifest.Problems[submission.Problem]
+	one := plannedSubmission{Submission: submission.Name, ID: submission.ID, Problem: graded.Name, LeftOut: planned.LeftOut[index], Message: submission.Ungraded}
 	if program := submission.Program; program != nil {
 		one.Language, one.Message = program.Language, program.Refused
 		for _, file := range program.Files {
@@ -44,27 +44,29 @@ func planned(plan *problem.Plan, index int) plannedSubmission {
 	return one
 }
 
-// printPlan shows what a grading would do. It touches no broker.
-func (a *app) printPlan(plan *problem.Plan) error {
-	for i := range plan.Manifest.Problems {
-		p := &plan.Manifest.Problems[i]
+// printPlan shows what a grading would do.
+func (a *app) printPlan(planned *plan.Plan) error {
+	for i := range planned.Manifest.Problems {
+		p := &planned.Manifest.Problems[i]
 		limit := cmp.Or(report.TimeLimitOf(p), "a time limit that would be inferred")
 		a.console.say("%s: %s, %s, %s of memory", p.Name, text.Plural(len(p.Datasets), "dataset"), limit, text.Size(p.Limits.Memory))
 	}
-	rows := make([]plannedSubmission, len(plan.Manifest.Submissions))
+	rows := make([]plannedSubmission, len(planned.Manifest.Submissions))
 	for i := range rows {
-		rows[i] = planned(plan, i)
+		rows[i] = describe(planned, i)
 	}
 	return printList(a, rows, []string{"submission", "id", "problem", "language", "files", "note"}, func(row plannedSubmission) []string {
 		var notes []string
 		if row.Message != "" {
 			notes = append(notes, row.Message)
 		}
-		for _, file := range row.LeftOut {
+		leftOut := row.LeftOut
+		if row.Language == "" {
 			// The message has named the first few.
-			if row.Language != "" || !strings.Contains(row.Message, file.Path+" is "+file.Reason) {
-				notes = append(notes, file.Path+" is left out: "+file.Reason)
-			}
+			leftOut = leftOut[min(len(leftOut), plan.NamedInUngraded):]
+		}
+		for _, file := range leftOut {
+			notes = append(notes, file.Path+" is left out: "+file.Reason)
 		}
 		return []string{row.Submission, row.ID, row.Problem, cmp.Or(row.Language, string(grading.Ungraded)), strings.Join(row.Files, " "), strings.Join(notes, "; ")}
 	})

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"syscall"
 
-	"gradestream/internal/batch"
-	"gradestream/internal/blob"
 	"gradestream/internal/jobs"
+	"gradestream/internal/service"
 )
 
 const (
@@ -23,10 +22,7 @@ const (
 	exitClosedPipe = 141
 )
 
-// errNotClean ends a command that has already said what is amiss in its output.
-var errNotClean = errors.New("the output is not clean")
-
-// inputError is the user's to mend.
+// inputError is a fault in the command line or the settings.
 type inputError struct {
 	error
 	// usage is set when --help would tell how.
@@ -35,13 +31,7 @@ type inputError struct {
 
 func (e inputError) Unwrap() error { return e.error }
 
-// badInput blames the input, unless it was the temporary file that failed.
-func badInput(err error) error {
-	if err == nil || errors.Is(err, blob.ErrSpool) {
-		return err
-	}
-	return inputError{error: err}
-}
+func badInput(err error) error { return inputError{error: err} }
 
 func wrongUsage(err error) error { return inputError{error: err, usage: true} }
 
@@ -59,19 +49,20 @@ func isClosedPipe(err error) bool {
 func (a *app) exitCode(ctx context.Context, err error) int {
 	code := exitFailed
 	var input inputError
+	unfinished, isUnfinished := errors.AsType[service.UnfinishedError](err)
 	switch {
+	case err == nil && a.notClean:
+		return exitNotClean
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errNotClean):
-		return exitNotClean
 	case ctx.Err() != nil:
 		// This comes before a closed pipe, since Ctrl-C ends the reader too.
 		code, err = exitInterrupted, errors.New("interrupted")
 	case isClosedPipe(err):
 		return exitClosedPipe
-	case a.advice != nil:
+	case isUnfinished:
 		// A batch is stored, so this is no refusal of the input.
-	case errors.As(err, &input), errors.Is(err, jobs.ErrNoBatch), errors.Is(err, jobs.ErrNameTaken), errors.Is(err, batch.ErrCursor):
+	case errors.As(err, &input), errors.As(err, new(service.InputError)), errors.Is(err, jobs.ErrNoBatch):
 		code = exitBadInput
 	}
 	first, rest, _ := strings.Cut(strings.TrimSpace(err.Error()), "\n")
@@ -88,8 +79,8 @@ func (a *app) exitCode(ctx context.Context, err error) int {
 	if errors.Is(err, jobs.ErrNoRoom) {
 		a.console.say("What was stored is intact. Make room, for example with 'submit delete'.")
 	}
-	for _, line := range a.advice {
-		a.console.say("%s", line)
+	if isUnfinished {
+		a.sayHowToResume(unfinished)
 	}
 	return code
 }

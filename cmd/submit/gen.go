@@ -3,9 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/problem"
+	"gradestream/internal/problem/builtin"
 	"gradestream/internal/report"
 	"gradestream/internal/solver"
+	"gradestream/internal/wait"
 )
 
 func (a *app) genCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func (a *app) genCommand() *cobra.Command {
 		Args:              exactly("PROBLEM"),
 		ValidArgsFunction: completeProblem,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			builtIn, err := problem.FindBuiltIn(args[0])
+			builtIn, err := builtin.Find(args[0])
 			switch {
 			case err != nil:
 				return badInput(err)
@@ -30,7 +31,7 @@ func (a *app) genCommand() *cobra.Command {
 			case size < 0 || size > builtIn.Info().MaxSize:
 				return usagef("--size: %d is not from 1 to %d", size, builtIn.Info().MaxSize)
 			}
-			return untilInterrupted(cmd.Context(), func() error { return solver.Generate(a.console.stdout, builtIn, cases, seed, size) })
+			return wait.Abandon(cmd.Context(), func() error { return solver.Generate(a.console.stdout, builtIn, cases, seed, size) })
 		},
 	}
 	cmd.Flags().IntVar(&cases, "cases", 100, "how many cases")

@@ -40,8 +40,8 @@ With no GRADESTREAM_NATS_URL, submit runs a JetStream server and workers inside
 itself, on a store in your state folder. With one, it hands the work to a fleet.
 
 Exit codes: 0 every case was judged, 1 the run failed, 2 wrong usage or unusable
-input, 3 the output is not clean (INVALID, UNGRADED, JE, unfinished, or a broken
-promise in verify), 130 interrupted.`,
+input, 3 the output is not clean (INVALID, UNGRADED, JE, unfinished, or an unexpected
+verdict in verify), 130 interrupted.`,
 		Example: `  submit solve rolling-table examples/rolling-table.in
   submit grade poker-shuffle answers/ --data tests.in --format csv
   submit grade tests/ moodle.zip --time-limit 1s --batch hw1

@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/blob"
-	"gradestream/internal/check"
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
 	"gradestream/internal/text"
@@ -18,46 +16,33 @@ import (
 
 // problemFlags replace what a problem says about limits and comparing.
 type problemFlags struct {
-	time                          timeLimit
-	memory                        memoryLimit
-	both, absolute, relative      tolerance
-	caseSensitive, spaceSensitive bool
+	time       timeLimit
+	memory     memoryLimit
+	comparison grading.Comparison
 }
 
 func (f *problemFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&f.time, "time-limit", "CPU time of one run, in every language, such as 2s")
 	flags.Var(&f.memory, "memory-limit", "memory of one run, such as 256MiB")
-	flags.Var(&f.both, "float-tolerance", "accept numbers within this absolute or relative error, such as 1e-6")
-	flags.Var(&f.absolute, "float-absolute-tolerance", "accept numbers within this absolute error")
-	flags.Var(&f.relative, "float-relative-tolerance", "accept numbers within this relative error")
-	flags.BoolVar(&f.caseSensitive, "case-sensitive", false, "tell upper from lower case in a package's output")
-	flags.BoolVar(&f.spaceSensitive, "space-change-sensitive", false, "demand the answer's exact white space")
+	flags.Var((*tolerance)(&f.comparison.Tolerance), "float-tolerance", "accept numbers within this absolute or relative error, such as 1e-6")
+	flags.Var((*tolerance)(&f.comparison.Absolute), "float-absolute-tolerance", "accept numbers within this absolute error")
+	flags.Var((*tolerance)(&f.comparison.Relative), "float-relative-tolerance", "accept numbers within this relative error")
+	flags.BoolVar(&f.comparison.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a package's output")
+	flags.BoolVar(&f.comparison.SpaceSensitive, "space-change-sensitive", false, "demand the answer's exact white space")
 }
 
-func (a *app) newLoader(spool *blob.Spool, f *problemFlags, data []string) *problem.Loader {
-	overrides := grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory)}
-	add := func(given bool, args ...string) {
-		if given {
-			overrides.ValidatorArgs = append(overrides.ValidatorArgs, args...)
-		}
-	}
-	add(f.both != "", "float_tolerance", string(f.both))
-	add(f.absolute != "", "float_absolute_tolerance", string(f.absolute))
-	add(f.relative != "", "float_relative_tolerance", string(f.relative))
-	add(f.caseSensitive, "case_sensitive")
-	add(f.spaceSensitive, "space_change_sensitive")
-	warn := func(warning string) { a.console.warn("%s", warning) }
-	return &problem.Loader{Spool: spool, Languages: a.languages, Data: data, Overrides: overrides, Warn: warn}
+func (f *problemFlags) overrides() grading.Overrides {
+	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison}
 }
 
-type tolerance string
+type tolerance grading.Tolerance
 
 func (t *tolerance) Type() string   { return "number" }
 func (t *tolerance) String() string { return string(*t) }
 
 func (t *tolerance) Set(text string) error {
-	if _, err := check.ParseFlags([]string{"float_tolerance", text}); err != nil {
+	if _, ok := grading.ParseTolerance(text); !ok {
 		return errors.New("use a number of 0 or more, such as 1e-6 or 0.001")
 	}
 	*t = tolerance(text)
@@ -77,7 +62,7 @@ func (t *timeLimit) String() string {
 
 func (t *timeLimit) Set(text string) error {
 	limit, err := time.ParseDuration(text)
-	if err != nil || limit < time.Millisecond || limit > time.Hour {
+	if err != nil || limit < problem.MinTimeLimit || limit > problem.MaxTimeLimit {
 		return errors.New("use a time from 1ms to 1h with its unit, such as 2s or 500ms")
 	}
 	*t = timeLimit(limit)

@@ -1,137 +1,123 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"gradestream/internal/batch"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
 	"gradestream/internal/report/html"
 	"gradestream/internal/score"
+	"gradestream/internal/service"
 	"gradestream/internal/text"
 )
 
 // maxNamedFaults bounds the INVALID and JE cases that are named one by one on standard error.
 const maxNamedFaults = 100
 
-// print writes a batch's results to standard output, and to standard error what is not clean in them.
-func (a *app) print(ctx context.Context, b *batch.Batch, filter report.Filter, follow bool) error {
-	var out report.Writer
-	if a.format == report.HTML {
-		out = html.New(a.console.stdout, b.Name, b.Manifest, filter)
-	} else {
-		out = report.New(a.console.stdout, b.Name, b.Manifest, a.reportOptions(filter))
-	}
-	tally := tally{console: a.console, manifest: b.Manifest, counts: map[grading.Verdict]int{}, only: filter.Submission}
-	if err := a.read(ctx, b, follow, func(result *grading.Result) error {
-		if err := out.Write(result); err != nil {
-			return err
+// output prints a batch's results on standard output, and on standard error what is not clean in them.
+func (a *app) output(filter report.Filter) service.Output {
+	return func(batch string, manifest *grading.Manifest) (report.Writer, error) {
+		isNamed := func(s grading.Submission) bool { return s.Name == filter.Submission }
+		if filter.Submission != "" && !slices.ContainsFunc(manifest.Submissions, isNamed) {
+			return nil, badInput(fmt.Errorf("batch %s has no submission %q", batch, filter.Submission))
 		}
-		tally.add(result)
-		return nil
-	}); err != nil {
-		return err
-	}
-	if err := out.Close(); err != nil {
-		return err
-	}
-	return tally.conclude(b.Name)
-}
-
-// read gives each task's result in order. With follow it waits for them, behind a progress bar.
-func (a *app) read(ctx context.Context, b *batch.Batch, follow bool, each func(*grading.Result) error) error {
-	reader := batch.Reader{Result: each, Unreadable: func(err error) { a.console.warn("batch %s: %v", b.Name, err) }}
-	if !follow {
-		return b.Read(ctx, reader)
-	}
-	var stopBar func()
-	reader.Progress, stopBar = a.console.showProgress(b.Cases)
-	defer stopBar()
-	reader.Unserved = a.warnUnserved
-	return b.Follow(ctx, reader)
-}
-
-func (a *app) warnUnserved(lanes []string) {
-	switch {
-	case len(lanes) == 0, a.embedded() && a.hasLocalWorker:
-	case a.embedded():
-		a.console.warn("no live worker takes this batch; repeat the command that made it, with --batch, to go on")
-	case slices.Contains(lanes, grading.NativeLane):
-		a.console.warn("no live worker takes this batch; it waits until a 'worker' is started")
-	default:
-		a.console.warn("no live worker takes %s; those submissions wait until one does", strings.Join(lanes, ", "))
+		p := &printer{app: a, batch: batch, manifest: manifest, filter: filter, counts: map[grading.Verdict]int{}}
+		switch {
+		case a.format != report.HTML:
+			p.out = report.New(a.console.stdout, batch, manifest, a.reportOptions(filter))
+		case manifest.Kind == grading.Solve:
+			return nil, usagef("--format html is the report of a grading, and batch %s only solves; use text, jsonl or csv", batch)
+		default:
+			p.out = html.New(a.console.stdout, batch, manifest, filter)
+		}
+		return p, nil
 	}
 }
 
-// tally counts records by verdict, and names the first that are not clean.
-type tally struct {
-	console  *console
+// printer writes a report. It counts the records by verdict, and names the first that are not clean.
+type printer struct {
+	*app
+	out      report.Writer
+	batch    string
 	manifest *grading.Manifest
-	counts   map[grading.Verdict]int
-	named    int
-	// only, if set, is the one submission that was asked for.
-	only string
+	filter   report.Filter
+
+	counts map[grading.Verdict]int
+	named  int
 	// broken names the submissions that break their promise.
 	broken []string
 }
 
-func (t *tally) add(result *grading.Result) {
-	if t.manifest.Kind == grading.Verify {
-		for submission, spans := range t.manifest.BySubmission(result) {
-			if score.BrokenPromise(submission.Promise, spans) != "" && (t.only == "" || submission.Name == t.only) {
-				t.broken = append(t.broken, submission.Name)
+func (p *printer) Write(result *grading.Result) error {
+	if err := p.out.Write(result); err != nil {
+		return err
+	}
+	p.count(result)
+	return nil
+}
+
+func (p *printer) Close() error {
+	if err := p.out.Close(); err != nil {
+		return err
+	}
+	p.conclude()
+	return nil
+}
+
+func (p *printer) count(result *grading.Result) {
+	if p.manifest.Kind == grading.Verify {
+		for submission, spans := range p.manifest.BySubmission(result) {
+			if score.BrokenPromise(submission.Promise, spans) != "" && p.filter.KeepsSubmission(submission.Name) {
+				p.broken = append(p.broken, submission.Name)
 			}
 		}
 	}
 	for i := range result.Spans {
 		span := &result.Spans[i]
-		if t.only != "" && span.Submission != t.only {
+		if !p.filter.KeepsSubmission(span.Submission) {
 			continue
 		}
-		span.Count(t.counts)
+		span.Count(p.counts)
 		// A grading's report names its own faults; solved text has no room for them.
 		if span.Submission != "" {
 			continue
 		}
 		if span.Verdict == grading.JE {
-			t.name("%s: cases %d to %d are JE: %s", span.Dataset, span.FirstCase, span.FirstCase+span.Cases-1, span.Message)
+			p.name("%s: cases %d to %d are JE: %s", span.Dataset, span.FirstCase, span.FirstCase+span.Cases-1, span.Message)
 		}
 		for _, detail := range span.Details {
-			t.name("%s: %s (case %d is %s)", span.Dataset, detail.Message, detail.Case, detail.Verdict)
+			p.name("%s: %s (case %d is %s)", span.Dataset, detail.Message, detail.Case, detail.Verdict)
 		}
 	}
 }
 
-func (t *tally) name(format string, args ...any) {
-	t.named++
-	if t.named <= maxNamedFaults {
-		t.console.warn(format, args...)
+func (p *printer) name(format string, args ...any) {
+	p.named++
+	if p.named <= maxNamedFaults {
+		p.console.warn(format, args...)
 	}
 }
 
-func (t *tally) conclude(name string) error {
+func (p *printer) conclude() {
+	name := p.batch
 	var faults, codes []string
 	for _, verdict := range grading.Verdicts() {
-		if count := t.counts[verdict]; count > 0 && !verdict.Clean() {
+		if count := p.counts[verdict]; count > 0 && !verdict.Clean() {
 			faults, codes = append(faults, fmt.Sprintf("%d %s", count, verdict)), append(codes, string(verdict))
 		}
 	}
 	if len(faults) > 0 {
-		t.console.warn("batch %s has %s; to list them: submit replay %s --verdict %s --format jsonl",
+		p.console.warn("batch %s has %s; to list them: submit replay %s --verdict %s --format jsonl",
 			name, strings.Join(faults, ", "), name, strings.Join(codes, ","))
 	}
-	pending := t.counts[grading.Pending]
+	pending := p.counts[grading.Pending]
 	if pending > 0 {
-		t.console.warn("batch %s is unfinished or cancelled: %s not judged", name, text.Plural(pending, "case"))
+		p.console.warn("batch %s is unfinished or cancelled: %s not judged", name, text.Plural(pending, "case"))
 	}
-	if len(t.broken) > 0 {
-		t.console.warn("batch %s has %s: %s", name, text.Plural(len(t.broken), "broken promise"), strings.Join(t.broken, ", "))
+	if len(p.broken) > 0 {
+		p.console.warn("batch %s has %s: %s", name, text.Plural(len(p.broken), "broken promise"), strings.Join(p.broken, ", "))
 	}
-	if len(faults) > 0 || pending > 0 || len(t.broken) > 0 {
-		return errNotClean
-	}
-	return nil
+	p.notClean = len(faults) > 0 || pending > 0 || len(p.broken) > 0
 }

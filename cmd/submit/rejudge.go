@@ -2,18 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/batch"
-	"gradestream/internal/blob"
-	"gradestream/internal/grading"
-	"gradestream/internal/problem"
 	"gradestream/internal/report"
 	"gradestream/internal/report/diff"
-	"gradestream/internal/text"
+	"gradestream/internal/service"
 )
 
 type rejudgeFlags struct {
@@ -49,61 +43,21 @@ except for what the flags change. It ends by showing what changed, on standard e
 }
 
 func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) error {
-	only, err := parseVerdicts(flags.verdicts)
-	if err := errors.Join(err, a.checkBatchFlags(&flags.batchFlags), a.checkStdin(flags.data)); err != nil {
+	verdicts, err := parseVerdicts(flags.verdicts)
+	if err != nil {
 		return err
 	}
 	if flags.name == name {
 		return usagef("a rejudge is a new batch, so --batch needs another name than %s", name)
 	}
-	spool, err := blob.NewSpool()
-	if err != nil {
-		return err
-	}
-	defer spool.Close()
-	loader := a.newLoader(spool, &flags.problemFlags, flags.data)
-	return a.withBroker(ctx, func(s *connection) error {
-		old, err := openGrading(ctx, s, name)
-		if err != nil {
-			return err
-		}
-		var problems []*problem.Loaded
-		if err := readInput(ctx, func() (err error) { problems, err = loader.LoadAgain(old.Manifest, flags.problem); return err }); err != nil {
-			return err
-		}
-		plan, before := loader.NewRejudge(old.Manifest, s.Blobs(old.ID), problems), diff.NewSnapshot(old.Name, old.Manifest)
-		err = a.read(ctx, old, false, func(result *grading.Result) error {
-			before.Add(result)
-			return plan.Add(ctx, result, only)
+	return a.withBatch(flags.batchFlags, flags.data, func(opts service.BatchOptions) error {
+		gradings, err := a.service.Rejudge(ctx, service.RejudgeRequest{
+			BatchOptions: opts, Batch: name, Problem: flags.problem, Data: flags.data, Overrides: flags.overrides(), Verdicts: verdicts,
 		})
-		if errors.Is(err, problem.ErrOtherTests) {
-			return badInput(err)
-		}
-		if err := errors.Join(err, plan.Close()); err != nil {
+		if err != nil || flags.detach {
 			return err
 		}
-		a.console.say("grading %d of %s again", plan.Judged, text.Plural(len(plan.Manifest.Submissions), "submission"))
-		if kept := len(plan.Manifest.Submissions) - plan.Judged; kept > 0 && plan.HasOtherData() {
-			a.console.warn("--verdict lets %s keep verdicts from other data or another checker", text.Plural(kept, "submission"))
-		}
-		flags.finished = func(b *batch.Batch) error {
-			a.console.say("")
-			_, err := a.compare(ctx, before, b, a.console.stderr, report.Options{Format: report.Text})
-			return err
-		}
-		return a.runBatch(ctx, s, &flags.batchFlags, &plan.Manifest, inherited{spool, s.Blobs(old.ID)})
+		a.console.say("")
+		return diff.Write(a.console.stderr, gradings.Old, gradings.New, report.Options{Format: report.Text})
 	})
-}
-
-// inherited are the blobs of a rejudge: the new ones, and those of the old batch.
-type inherited struct {
-	spool *blob.Spool
-	old   blob.Source
-}
-
-func (i inherited) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
-	if i.spool.Has(ref) {
-		return i.spool.Open(ctx, ref)
-	}
-	return i.old.Open(ctx, ref)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -62,19 +61,7 @@ func (a *app) replay(ctx context.Context, flags *replayFlags, args []string) err
 	case flags.after != "" || flags.since != "":
 		return usagef("--after and --since go with --all")
 	}
-	return a.withBroker(ctx, func(s *connection) error {
-		b, err := openBatch(ctx, s, args[0])
-		if err != nil {
-			return err
-		}
-		if filter.Submission != "" && !slices.ContainsFunc(b.Manifest.Submissions, func(s grading.Submission) bool { return s.Name == filter.Submission }) {
-			return badInput(fmt.Errorf("batch %s has no submission %q", b.Name, filter.Submission))
-		}
-		if a.format == report.HTML && b.Manifest.Kind == grading.Solve {
-			return usagef("--format html is the report of a grading, and batch %s only solves; use text, jsonl or csv", b.Name)
-		}
-		return a.print(ctx, b, filter, flags.follow)
-	})
+	return a.service.Replay(ctx, args[0], flags.follow, a.output(filter))
 }
 
 func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.Filter) (err error) {
@@ -94,28 +81,29 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 		a.format = report.JSONL
 	}
 	out := report.NewStream(a.console.stdout, a.reportOptions(filter))
-	clean, faults := true, 0
+	faults := 0
 	stream.Flush = out.Flush
 	stream.Record = func(record grading.Record) error {
-		if !record.Verdict.Clean() && (filter.Submission == "" || record.Submission == filter.Submission) {
-			clean, faults = false, faults+1
+		if !record.Verdict.Clean() && filter.KeepsSubmission(record.Submission) {
+			a.notClean = true
+			faults++
 		}
 		return out.Write(record)
 	}
 	stream.Unreadable = func(err error) {
-		clean = false
+		a.notClean = true
 		a.console.warn("%v", err)
 	}
-	if err := a.withBroker(ctx, func(s *connection) error { return stream.Read(ctx, s.Client) }); err != nil {
+	if err := a.service.ReplayAll(ctx, stream); err != nil {
 		return err
 	}
-	if err := out.Flush(); err != nil || clean {
+	if err := out.Flush(); err != nil {
 		return err
 	}
 	if faults > 0 {
 		a.console.warn("found %s with INVALID, UNGRADED or JE; to list them: --verdict INVALID,UNGRADED,JE", text.Plural(faults, "record"))
 	}
-	return errNotClean
+	return nil
 }
 
 func parseTime(text string, now time.Time) (time.Time, error) {

@@ -5,10 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gradestream/internal/blob"
-	"gradestream/internal/grading"
 	"gradestream/internal/intake"
-	"gradestream/internal/problem"
+	"gradestream/internal/service"
 	"gradestream/internal/tuning"
 )
 
@@ -23,39 +21,19 @@ func (a *app) solveCommand() *cobra.Command {
 		Args:              needs("PROBLEM"),
 		ValidArgsFunction: completeProblem,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.solve(cmd.Context(), &flags, args[0], args[1:])
+			return a.solve(cmd.Context(), flags, args[0], args[1:])
 		},
 	}
 	flags.addTo(cmd)
 	return cmd
 }
 
-func (a *app) solve(ctx context.Context, flags *batchFlags, problemName string, paths []string) error {
-	if err := a.checkBatchFlags(flags); err != nil {
-		return err
+func (a *app) solve(ctx context.Context, flags batchFlags, problem string, datasets []string) error {
+	if len(datasets) == 0 {
+		datasets = []string{intake.Stdin}
 	}
-	builtIn, err := problem.FindBuiltIn(problemName)
-	if err != nil {
-		return badInput(err)
-	}
-	if len(paths) == 0 {
-		paths = []string{intake.Stdin}
-	}
-	if err := a.checkStdin(paths); err != nil {
-		return err
-	}
-	spool, err := blob.NewSpool()
-	if err != nil {
-		return err
-	}
-	defer spool.Close()
 	tuning.ExpectLargeHeap()
-	var manifest *grading.Manifest
-	return a.withPlan(ctx, func() error {
-		files, err := intake.Datasets(paths, false)
-		if err == nil {
-			manifest, err = problem.PlanSolve(builtIn, files, spool)
-		}
-		return err
-	}, func(s *connection) error { return a.runBatch(ctx, s, flags, manifest, spool) })
+	return a.withBatch(flags, datasets, func(opts service.BatchOptions) error {
+		return a.service.Solve(ctx, service.SolveRequest{BatchOptions: opts, Problem: problem, Datasets: datasets})
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"gradestream/internal/batch"
 	"gradestream/internal/jobs"
 	"gradestream/internal/report"
+	"gradestream/internal/service"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -29,43 +30,35 @@ func (a *app) statusCommand() *cobra.Command {
 			if onlyWorkers && len(args) > 0 {
 				return usagef("--workers takes no BATCH")
 			}
-			return a.withBroker(cmd.Context(), func(s *connection) error {
-				if !onlyWorkers {
-					return a.status(cmd.Context(), s, args)
-				}
-				workers, err := s.Workers(cmd.Context(), nil)
-				if err != nil {
-					return err
-				}
-				return a.printWorkers(workers)
-			})
+			if !onlyWorkers {
+				return a.status(cmd.Context(), args)
+			}
+			workers, err := a.service.Workers(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.printWorkers(workers)
 		},
 	}
 	cmd.Flags().BoolVar(&onlyWorkers, "workers", false, "list the live workers alone")
 	return cmd
 }
 
-func (a *app) status(ctx context.Context, s *connection, names []string) error {
-	batches, err := a.namedOrAll(ctx, s, names)
+func (a *app) status(ctx context.Context, names []string) error {
+	asText := a.format == report.Text
+	status, err := a.service.Status(ctx, names, asText)
 	if err != nil {
 		return err
 	}
-	statuses := make([]batch.Status, len(batches))
-	for i, b := range batches {
-		statuses[i], err = batch.StatusOf(ctx, s.Client, b)
-		if err != nil {
-			return err
-		}
-	}
-	if len(statuses) == 0 && a.format == report.Text {
+	if len(status.Batches) == 0 && asText {
 		_, err = fmt.Fprintln(a.console.stdout, "No batches.")
 	} else {
-		err = a.printBatches(statuses)
+		err = a.printBatches(status.Batches)
 	}
-	if err != nil || a.format != report.Text {
+	if err != nil || !asText {
 		return err
 	}
-	return a.printBroker(ctx, s, slices.ContainsFunc(statuses, func(s batch.Status) bool { return s.State == batch.Running }))
+	return a.printBroker(status)
 }
 
 func (a *app) printBatches(statuses []batch.Status) error {
@@ -88,31 +81,21 @@ func (a *app) printWorkers(workers []jobs.WorkerInfo) error {
 	})
 }
 
-func (a *app) printBroker(ctx context.Context, s *connection, workLeft bool) error {
-	size, err := s.StoredBytes(ctx)
-	if err != nil {
-		return err
-	}
-	backlogs, err := s.Backlogs(ctx)
-	if err != nil {
-		return err
-	}
-	workers, err := s.Workers(ctx, nil)
-	if err != nil {
-		return err
-	}
-	live := strconv.Itoa(len(workers))
-	if len(workers) == 0 && workLeft && a.embedded() {
+func (a *app) printBroker(status *service.Status) error {
+	live := strconv.Itoa(len(status.Workers))
+	workLeft := slices.ContainsFunc(status.Batches, func(s batch.Status) bool { return s.State == batch.Running })
+	if len(status.Workers) == 0 && workLeft && a.service.Embedded() {
 		live += " (to resume a batch, repeat the command that made it, with --batch)"
 	}
-	if _, err := fmt.Fprintf(a.console.stdout, "\nStored:  %s in %s\nBacklog: %s\nWorkers: %s\n",
-		humanize.IBytes(size), report.Plain(s.where), report.Plain(describeBacklog(backlogs)), live); err != nil || len(workers) == 0 {
+	_, err := fmt.Fprintf(a.console.stdout, "\nStored:  %s in %s\nBacklog: %s\nWorkers: %s\n",
+		humanize.IBytes(status.StoredBytes), report.Plain(status.Broker), report.Plain(describeBacklog(status.Backlogs)), live)
+	if err != nil || len(status.Workers) == 0 {
 		return err
 	}
 	if _, err := fmt.Fprintln(a.console.stdout); err != nil {
 		return err
 	}
-	return a.printWorkers(workers)
+	return a.printWorkers(status.Workers)
 }
 
 func describeBacklog(backlogs []jobs.Backlog) string {

@@ -7,49 +7,15 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
-	"strconv"
-	"strings"
 
+	"gradestream/internal/grading"
 	"gradestream/internal/text"
 )
 
-// Flags are the options of the problem package format's default validator.
-type Flags struct {
-	CaseSensitive, SpaceSensitive bool
-	// A negative tolerance is none.
-	Absolute, Relative float64
-}
-
-// ParseFlags reads the default validator's arguments. Of two tolerances of a kind, the later holds.
-func ParseFlags(args []string) (Flags, error) {
-	flags := Flags{Absolute: -1, Relative: -1}
-	for i := 0; i < len(args); i++ {
-		switch name := args[i]; name {
-		case "case_sensitive":
-			flags.CaseSensitive = true
-		case "space_change_sensitive":
-			flags.SpaceSensitive = true
-		case "float_tolerance", "float_absolute_tolerance", "float_relative_tolerance":
-			i++
-			if i == len(args) {
-				return flags, fmt.Errorf("expected a number after %s, found nothing", name)
-			}
-			tolerance, ok := parseFloat([]byte(args[i]))
-			if !ok || tolerance < 0 {
-				return flags, fmt.Errorf("expected a number of 0 or more after %s, found %q", name, args[i])
-			}
-			if !strings.Contains(name, "relative") {
-				flags.Absolute = tolerance
-			}
-			if !strings.Contains(name, "absolute") {
-				flags.Relative = tolerance
-			}
-		default:
-			return flags, fmt.Errorf("%q is not a flag of the default validator", name)
-		}
-	}
-	return flags, nil
+// tokenRules is a comparison with its tolerances as numbers.
+type tokenRules struct {
+	grading.Comparison
+	absolute, relative float64
 }
 
 // Difference is the first place where output fails its answer.
@@ -60,7 +26,9 @@ type Difference struct {
 }
 
 // Tokens is the default validator. It returns nil for output that it accepts.
-func Tokens(answer, output io.Reader, flags Flags) (*Difference, error) {
+func Tokens(answer, output io.Reader, comparison grading.Comparison) (*Difference, error) {
+	rules := tokenRules{Comparison: comparison}
+	rules.absolute, rules.relative = comparison.Tolerances()
 	want, got := newTokenizer(answer), newTokenizer(output)
 	for {
 		want.next()
@@ -68,7 +36,7 @@ func Tokens(answer, output io.Reader, flags Flags) (*Difference, error) {
 		if err := errors.Join(want.err, got.err); err != nil {
 			return nil, err
 		}
-		if cause := flags.compare(want, got); cause != "" {
+		if cause := rules.compare(want, got); cause != "" {
 			message := fmt.Sprintf("line %d: %s", got.line, cause)
 			if len(got.token) == 0 && len(want.token) > 0 {
 				message = cause
@@ -81,29 +49,29 @@ func Tokens(answer, output io.Reader, flags Flags) (*Difference, error) {
 	}
 }
 
-func (f Flags) compare(want, got *tokenizer) (cause string) {
+func (r *tokenRules) compare(want, got *tokenizer) (cause string) {
 	switch {
 	case len(got.token) == 0 && len(want.token) > 0:
 		return "the output ends where " + quote(want.token, 0) + " is expected"
 	case len(want.token) == 0 && len(got.token) > 0:
 		return "the output goes on with " + quote(got.token, 0) + " after the answer's end"
-	case f.SpaceSensitive && !bytes.Equal(want.space, got.space):
+	case r.SpaceSensitive && !bytes.Equal(want.space, got.space):
 		return fmt.Sprintf("expected the white space %.20q, got %.20q", want.space, got.space)
 	case bytes.Equal(want.token, got.token):
 		return ""
 	}
-	if f.Absolute >= 0 || f.Relative >= 0 {
-		if right, isNumber := parseFloat(want.token); isNumber {
-			given, isNumber := parseFloat(got.token)
+	if r.absolute >= 0 || r.relative >= 0 {
+		if right, isNumber := text.ParseDecimal(want.token); isNumber {
+			given, isNumber := text.ParseDecimal(got.token)
 			off := math.Abs(given - right)
-			if isNumber && (off <= f.Absolute || f.Relative >= 0 && off <= f.Relative*math.Abs(right)) {
+			if isNumber && (off <= r.absolute || r.relative >= 0 && off <= r.relative*math.Abs(right)) {
 				return ""
 			}
 			return fmt.Sprintf("expected %s within the tolerance, got %s", quote(want.token, 0), quote(got.token, 0))
 		}
 	}
 	same := 0
-	for same < min(len(want.token), len(got.token)) && f.fold(want.token[same]) == f.fold(got.token[same]) {
+	for same < min(len(want.token), len(got.token)) && r.fold(want.token[same]) == r.fold(got.token[same]) {
 		same++
 	}
 	if same == len(want.token) && same == len(got.token) {
@@ -112,8 +80,8 @@ func (f Flags) compare(want, got *tokenizer) (cause string) {
 	return "expected " + quote(want.token, same) + ", got " + quote(got.token, same)
 }
 
-func (f Flags) fold(b byte) byte {
-	if !f.CaseSensitive && 'A' <= b && b <= 'Z' {
+func (r *tokenRules) fold(b byte) byte {
+	if !r.CaseSensitive && 'A' <= b && b <= 'Z' {
 		return b + 'a' - 'A'
 	}
 	return b
@@ -126,16 +94,6 @@ func quote(token []byte, differsAt int) string {
 		return `"` + text.Excerpt(token, shown) + `"`
 	}
 	return `"…` + text.Excerpt(token[differsAt-shown/2:], shown) + `"`
-}
-
-// decimal is the format's grammar of numbers, which has no hex, inf or nan.
-var decimal = regexp.MustCompile(`^[+-]?(\d*\.\d+|\d+\.?)([eE][+-]?\d+)?$`)
-
-func parseFloat(token []byte) (float64, bool) {
-	value, err := strconv.ParseFloat(string(token), 64)
-	// Only a letter or an underscore can take a parsed number outside the grammar.
-	suspect := bytes.ContainsFunc(token, func(r rune) bool { return r > '9' })
-	return value, err == nil && (!suspect || decimal.Match(token))
 }
 
 // tokenizer reads a token at a time, with the white space before it. At the end the token is empty.

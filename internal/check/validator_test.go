@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"gradestream/internal/grading"
 )
 
 func TestTokens(t *testing.T) {
@@ -37,7 +39,7 @@ func TestTokens(t *testing.T) {
 		{"float_relative_tolerance 0.5", "-1000", "-1400", ""},
 		{"float_relative_tolerance 0.5", "0", "0.1", "within the tolerance"},
 	} {
-		flags, err := ParseFlags(strings.Fields(test.flags))
+		flags, err := grading.ParseComparison(strings.Fields(test.flags))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,18 +52,8 @@ func TestTokens(t *testing.T) {
 
 func TestTokensTakeAFailedReadForNoDifference(t *testing.T) {
 	lost := errors.New("lost")
-	got, err := Tokens(strings.NewReader("a b"), io.MultiReader(strings.NewReader("a "), iotest.ErrReader(lost)), Flags{})
+	got, err := Tokens(strings.NewReader("a b"), io.MultiReader(strings.NewReader("a "), iotest.ErrReader(lost)), grading.Comparison{})
 	if got != nil || !errors.Is(err, lost) {
 		t.Errorf("got %+v, %v", got, err)
-	}
-}
-
-func TestBadFlagsAreNamed(t *testing.T) {
-	for flags, want := range map[string]string{
-		"float_tolerance": "found nothing", "float_tolerance -1": `"-1"`, "float_tolerance nan": `"nan"`, "ignore_case": `"ignore_case"`,
-	} {
-		if _, err := ParseFlags(strings.Fields(flags)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", flags, err)
-		}
 	}
 }

@@ -1,7 +1,6 @@
 package grading
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -39,21 +38,9 @@ const AnyLanguage = "default"
 
 // Overrides replace what a problem says. Zero values replace nothing.
 type Overrides struct {
-	Time          time.Duration `json:"time_ns,omitempty"`
-	Memory        int64         `json:"memory_bytes,omitempty"`
-	ValidatorArgs []string      `json:"validator_args,omitempty"`
-}
-
-// Override applies overrides on top of those that the problem has.
-func (p *Problem) Override(o Overrides) {
-	if o.Time != 0 {
-		p.Limits.Time, p.Limits.LanguageTime, p.TimeOrigin, p.TimeInferred = o.Time, nil, "from --time-limit", false
-	}
-	p.Limits.Memory = cmp.Or(o.Memory, p.Limits.Memory)
-	if o.ValidatorArgs == nil {
-		o.ValidatorArgs = p.Overrides.ValidatorArgs
-	}
-	p.Overrides = Overrides{cmp.Or(o.Time, p.Overrides.Time), cmp.Or(o.Memory, p.Overrides.Memory), o.ValidatorArgs}
+	Time       time.Duration `json:"time_ns,omitempty"`
+	Memory     int64         `json:"memory_bytes,omitempty"`
+	Comparison Comparison    `json:"validator_args,omitzero"`
 }
 
 // AnswerStem is the name, without its extension, of an answer file for a dataset.
@@ -79,14 +66,12 @@ func (p *Problem) Interactive() bool { return p.Validator != nil && p.Validator.
 
 // ValidatorArgsFor lists the arguments with which a test's output is validated.
 func (p *Problem) ValidatorArgsFor(test *Test) []string {
-	args := slices.Concat(p.ValidatorArgs, test.ValidatorArgs)
-	isTolerance := func(arg string) bool { return strings.HasPrefix(arg, "float_") }
-	// A tolerance that the package gives would still let through what a stricter flag means to stop.
-	for slices.ContainsFunc(p.Overrides.ValidatorArgs, isTolerance) && slices.ContainsFunc(args, isTolerance) {
-		at := slices.IndexFunc(args, isTolerance)
-		args = slices.Concat(args[:at], args[min(at+2, len(args)):])
-	}
-	return slices.Concat(args, p.Overrides.ValidatorArgs)
+	return p.Overrides.Comparison.AppliedTo(slices.Concat(p.ValidatorArgs, test.ValidatorArgs))
+}
+
+// ComparisonFor says how the default validator compares a test's output.
+func (p *Problem) ComparisonFor(test *Test) (Comparison, error) {
+	return ParseComparison(p.ValidatorArgsFor(test))
 }
 
 // WithIncluded returns a program with the problem's included files, which replace its own of the same name.

@@ -14,7 +14,11 @@ func TestAToleranceFlagReplacesThePackages(t *testing.T) {
 		"space_change_sensitive":     "float_tolerance 1 case_sensitive space_change_sensitive",
 		"float_absolute_tolerance 0": "case_sensitive float_absolute_tolerance 0",
 	} {
-		problem := Problem{Overrides: Overrides{ValidatorArgs: strings.Fields(flags)}}
+		comparison, err := ParseComparison(strings.Fields(flags))
+		if err != nil {
+			t.Fatal(err)
+		}
+		problem := Problem{Overrides: Overrides{Comparison: comparison}}
 		if got := strings.Join(problem.ValidatorArgsFor(test), " "); got != want {
 			t.Errorf("%s: got %q, want %q", flags, got, want)
 		}

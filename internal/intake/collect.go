@@ -135,7 +135,7 @@ func (t *Tree) handIns() []HandIn {
 	for _, file := range t.Files {
 		owner, rest := itemOf(file.place, false)
 		if top, _, _ := strings.Cut(file.target, "/"); file.Unusable == "" && top != owner.name {
-			file.Unusable = leadsOutside + "the submission"
+			file.Unusable = linkLeaves("the submission").Error()
 		}
 		if owner.isFolder {
 			file.Path = cleanName(rest)

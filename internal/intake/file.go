@@ -27,13 +27,12 @@ type File struct {
 	Open   func() (io.ReadCloser, error)
 	// Unusable, when set, says why the file cannot be read.
 	Unusable string
+	// LeadsOutside is set for a link to something outside its folder or zip. It is unusable.
+	LeadsOutside bool
 
 	// place is the path within a folder or zip, as stored; target is where the content is, past any links.
 	place, target string
 }
-
-// LeadsOutside reports whether the file is a link to something outside what holds it.
-func (f File) LeadsOutside() bool { return strings.HasPrefix(f.Unusable, leadsOutside) }
 
 // Read hands the file's content to use. An error names the file.
 func (f File) Read(use func(io.Reader) error) error {

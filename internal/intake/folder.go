@@ -48,21 +48,21 @@ func (f folder) list(dir string) ([]entry, error) {
 	return entries, nil
 }
 
-func (f folder) follow(link string) (target string, mode fs.FileMode, unusable string) {
+func (f folder) follow(link string) (target string, mode fs.FileMode, err error) {
 	link = filepath.Join(f.root, link)
 	end, err := filepath.EvalSymlinks(link)
 	if err != nil {
-		return "", 0, leadsNowhere
+		return "", 0, errBrokenLink
 	}
 	target, err = filepath.Rel(f.root, end)
 	if err != nil || !filepath.IsLocal(target) {
-		return "", 0, leadsOutside + f.origin
+		return "", 0, linkLeaves(f.origin)
 	}
 	info, err := os.Stat(end)
 	if err != nil {
-		return "", 0, leadsNowhere
+		return "", 0, errBrokenLink
 	}
-	return filepath.ToSlash(target), info.Mode(), ""
+	return filepath.ToSlash(target), info.Mode(), nil
 }
 
 func (f folder) open(file string) (io.ReadCloser, error) { return os.Open(filepath.Join(f.root, file)) }

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -63,7 +64,7 @@ func isLitter(name string) bool {
 type volume interface {
 	list(folder string) ([]entry, error)
 	// follow returns where a link ends, past all other links, or else why it is not followed.
-	follow(link string) (target string, mode fs.FileMode, unusable string)
+	follow(link string) (target string, mode fs.FileMode, err error)
 	open(file string) (io.ReadCloser, error)
 }
 
@@ -74,11 +75,13 @@ type entry struct {
 }
 
 // Why a link is not followed.
-const (
-	leadsNowhere  = "a link that leads nowhere"
-	leadsInCircle = "a link that leads in a circle"
-	leadsOutside  = "a link that leaves "
+var (
+	errBrokenLink = errors.New("a link that leads nowhere")
+	errLinkLoop   = errors.New("a link that leads in a circle")
+	errLinkLeaves = errors.New("a link that leaves")
 )
+
+func linkLeaves(what string) error { return fmt.Errorf("%w %s", errLinkLeaves, what) }
 
 type walker struct {
 	*Tree
@@ -104,12 +107,15 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 		name, mode := path.Join(prefix, entry.name), entry.mode
 		file := File{Path: cleanName(name), Origin: filepath.Join(w.Origin, name), Unusable: entry.unusable, place: name, target: path.Join(dir, entry.name)}
 		if mode&fs.ModeSymlink != 0 {
-			file.target, mode, file.Unusable = w.volume.follow(file.target)
+			file.target, mode, err = w.volume.follow(file.target)
+			if err != nil {
+				file.Unusable, file.LeadsOutside = err.Error(), errors.Is(err, errLinkLeaves)
+			}
 		}
 		switch target := file.target; {
 		case file.Unusable != "":
 		case slices.Contains(above, target):
-			file.Unusable = leadsInCircle
+			file.Unusable = errLinkLoop.Error()
 		case mode.IsDir():
 			if err := w.walk(target, name, append(above, target)); err != nil {
 				return err

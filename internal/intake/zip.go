@@ -167,17 +167,17 @@ func (a *archive) list(folder string) ([]entry, error) {
 }
 
 // follow resolves an element at a time, as a kernel does.
-func (a *archive) follow(link string) (target string, mode fs.FileMode, unusable string) {
+func (a *archive) follow(link string) (target string, mode fs.FileMode, err error) {
 	target, ahead := path.Dir(link), []string{path.Base(link)}
 	for hops := 0; len(ahead) > 0; {
 		next := path.Join(target, ahead[0])
 		ahead = ahead[1:]
 		if next == ".." {
-			return "", 0, leadsOutside + a.origin
+			return "", 0, linkLeaves(a.origin)
 		}
 		file := a.files[next]
 		if _, isFolder := a.folders[next]; !isFolder && file == nil {
-			return "", 0, leadsNowhere
+			return "", 0, errBrokenLink
 		}
 		if file == nil || file.Mode()&fs.ModeSymlink == 0 {
 			target = next
@@ -187,18 +187,18 @@ func (a *archive) follow(link string) (target string, mode fs.FileMode, unusable
 		hops++
 		switch {
 		case err != nil:
-			return "", 0, leadsNowhere
+			return "", 0, errBrokenLink
 		case hops > maxLinkHops:
-			return "", 0, leadsInCircle
+			return "", 0, errLinkLoop
 		case absolutePath.MatchString(text):
-			return "", 0, leadsOutside + a.origin
+			return "", 0, linkLeaves(a.origin)
 		}
 		ahead = append(strings.Split(text, "/"), ahead...)
 	}
 	if a.files[target] == nil {
 		mode = fs.ModeDir
 	}
-	return target, mode, ""
+	return target, mode, nil
 }
 
 func (a *archive) readLink(name string) (string, error) {

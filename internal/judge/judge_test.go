@@ -12,7 +12,8 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/judge"
-	"gradestream/internal/problem"
+	"gradestream/internal/plan"
+	"gradestream/internal/problem/builtin"
 	"gradestream/internal/solver"
 )
 
@@ -39,11 +40,11 @@ func planGrading(t *testing.T, dataset string, handIn []intake.File) judge.Reque
 	t.Helper()
 	spool := newSpool(t)
 	poker, _ := solver.Find("poker-shuffle")
-	loaded, err := problem.BuiltInForGrading(poker, files("a.in", dataset), false, spool)
+	loaded, err := builtin.ForGrading(poker, files("a.in", dataset), false, spool)
 	must(t, err)
-	plan := problem.NewPlan(spool, nil, loaded)
-	must(t, plan.Add(&intake.HandIn{Name: "ana", Files: handIn}, 0))
-	return judge.Request{Batch: "id", Manifest: &plan.Manifest, Blobs: spool}
+	planned := plan.New(spool, nil, loaded)
+	must(t, planned.Add(&intake.HandIn{Name: "ana", Files: handIn}, 0))
+	return judge.Request{Batch: "id", Manifest: &planned.Manifest, Blobs: spool}
 }
 
 func judgeAll(t *testing.T, task judge.Request) []grading.Record {
@@ -67,10 +68,10 @@ const deal = "1 1 1 2 2\n"
 func TestSolveSkipsInvalidCasesButCountsThem(t *testing.T) {
 	spool := newSpool(t)
 	poker, _ := solver.Find("poker-shuffle")
-	manifest, err := problem.PlanSolve(poker, files("a.in", "3\n"+deal+"1 3 1 2 2\n2 1 1 4 2\n"), spool)
+	loaded, err := builtin.ForSolving(poker, files("a.in", "3\n"+deal+"1 3 1 2 2\n2 1 1 4 2\n"), spool)
 	must(t, err)
 	var got []string
-	for _, r := range judgeAll(t, judge.Request{Manifest: manifest, Blobs: spool}) {
+	for _, r := range judgeAll(t, judge.Request{Manifest: plan.Solve(loaded), Blobs: spool}) {
 		got = append(got, fmt.Sprintf("%s %s%s", r.Verdict, r.Output, r.Message))
 	}
 	if want := []string{"OK Case 1: Yes\n", "INVALID line 3: A = 3 is out of bounds (1 to 2^1)", "OK Case 3: No\n"}; !slices.Equal(got, want) {

@@ -172,7 +172,7 @@ func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os
 }
 
 func (e *evaluation) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
-	flags, err := check.ParseFlags(e.problem.ValidatorArgsFor(test.Test))
+	comparison, err := e.problem.ComparisonFor(test.Test)
 	if err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (e *evaluation) compareTokens(test *openTest, output io.ReaderAt, span *gra
 		return err
 	}
 	defer answer.Close()
-	difference, err := check.Tokens(answer, fromStart(output), flags)
+	difference, err := check.Tokens(answer, fromStart(output), comparison)
 	span.Verdict = grading.AC
 	if difference != nil {
 		span.Verdict, span.Message = grading.WA, difference.Message

@@ -41,3 +41,15 @@ func (b Backoff) Delay(attempt int) time.Duration {
 
 // Sleep waits out the delay after an attempt.
 func (b Backoff) Sleep(ctx context.Context, attempt int) error { return Sleep(ctx, b.Delay(attempt)) }
+
+// Abandon runs work that cannot be cancelled, and stops waiting for it when ctx ends.
+func Abandon(ctx context.Context, work func() error) error {
+	outcome := make(chan error, 1)
+	go func() { outcome <- work() }()
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case err := <-outcome:
+		return err
+	}
+}

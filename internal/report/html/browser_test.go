@@ -22,7 +22,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"gradestream/internal/grading"
-	"gradestream/internal/report"
 	"gradestream/internal/report/reporttest"
 	"gradestream/internal/testkit"
 )
@@ -92,7 +91,7 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b *browser) open(f *reporttest.Batch) {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "report.html")
-	must(b.t, os.WriteFile(path, []byte(f.RENDER(b.t, report.Filter{})), 0o600))
+	must(b.t, os.WriteFile(path, []byte(render(b.t, f)), 0o600))
 	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()))
 }
 
@@ -123,7 +122,7 @@ func (b *browser) text(selector string) string {
 
 func (b *browser) lists(names string) {
 	b.t.Helper()
-	equal(b.t, b.text("#rows .name"), names)
+	testkit.SameText(b.t, b.text("#rows .name"), names)
 }
 
 func (b *browser) shows(selector string, texts ...string) {

@@ -87,7 +87,7 @@ func millionCases() *reporttest.Batch {
 }
 
 func TestPageOfAClassLeavesNothingOut(t *testing.T) {
-	data := dataOf(t, render(t, reporttest.Programs(), report.Filter{}))
+	data := dataOf(t, render(t, reporttest.Programs()))
 	summary, err := json.Marshal(data.Summary)
 	must(t, err)
 	testkit.SameText(t, string(summary), `{"submissions":4,"problems":1,"broken":0,`+
@@ -99,7 +99,7 @@ func TestPageOfAClassLeavesNothingOut(t *testing.T) {
 
 func TestThousandByHundredExplainsEveryFirstFailure(t *testing.T) {
 	for _, outputSize := range []int{60, 1000} {
-		data := dataOf(t, render(t, largeClass(1000, 100, outputSize), report.Filter{}))
+		data := dataOf(t, render(t, largeClass(1000, 100, outputSize)))
 		if len(data.Rows) != 1000 {
 			t.Fatalf("got %d rows", len(data.Rows))
 		}
@@ -117,20 +117,20 @@ func TestThousandByHundredExplainsEveryFirstFailure(t *testing.T) {
 }
 
 func TestHugeBatchesSayWhatIsLeftOut(t *testing.T) {
-	data := dataOf(t, render(t, millionCases(), report.Filter{}))
+	data := dataOf(t, render(t, millionCases()))
 	saysLeftOut(t, &data, "details of 999989 failed cases")
 	if !slices.Contains(data.Texts, "1 1 1 1 1\n") {
 		t.Error("the shortest wrong case is missing")
 	}
 
-	data = dataOf(t, render(t, largeClass(40_000, 6, 60), report.Filter{}))
+	data = dataOf(t, render(t, largeClass(40_000, 6, 60)))
 	saysLeftOut(t, &data, fmt.Sprintf("the last %d of 40000 submissions", 40_000-len(data.Rows)))
 	saysLeftOut(t, &data, "the time and memory")
 	if len(data.Rows) < 20_000 {
 		t.Errorf("got only %d rows", len(data.Rows))
 	}
 
-	data = dataOf(t, render(t, largeClass(3, maxColumns+100, 60), report.Filter{}))
+	data = dataOf(t, render(t, largeClass(3, maxColumns+100, 60)))
 	saysLeftOut(t, &data, "the tests after")
 }
 
@@ -140,7 +140,7 @@ func TestEscapesCountTowardThePageSize(t *testing.T) {
 		text := strings.Repeat("<\x1b", 500) + fmt.Sprint(i)
 		f.AddProgram(fmt.Sprint(strings.Repeat("<", 200), i), "", reporttest.AcceptedBut(reporttest.Wrong(1, "i"+text, "e"+text, text)))
 	}
-	data := dataOf(t, render(t, f, report.Filter{}))
+	data := dataOf(t, render(t, f))
 	saysLeftOut(t, &data, "details")
 }
 
@@ -151,9 +151,9 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func render(t *testing.T, f *reporttest.Batch, filter report.Filter) string {
+func render(t *testing.T, f *reporttest.Batch) string {
 	t.Helper()
 	var out strings.Builder
-	f.Write(t, New(&out, "hw", &f.Manifest, filter))
+	f.Write(t, New(&out, "hw", &f.Manifest, report.Filter{}))
 	return out.String()
 }

@@ -1,4 +1,5 @@
-package problem
+// Package plan matches hand-ins to problems, and cuts the work into the tasks of a manifest.
+package plan
 
 import (
 	"bufio"
@@ -46,12 +47,34 @@ type LeftOut struct {
 	Reason string `json:"reason"`
 }
 
-// NewPlan starts a grading on problems, whose data is in the spool.
-func NewPlan(spool *blob.Spool, languages language.Set, problems ...grading.Problem) *Plan {
+// New starts a grading on problems, whose data is in the spool.
+func New(spool *blob.Spool, languages language.Set, problems ...grading.Problem) *Plan {
 	return &Plan{
 		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
 		answerBuffer: bufio.NewReaderSize(nil, 32<<10),
 	}
+}
+
+// AddAll adds each hand-in as a submission to the problem that has its place in problems.
+func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
+	type key struct {
+		problem int
+		name    string
+	}
+	p.Manifest.Submissions = slices.Grow(p.Manifest.Submissions, len(handIns))
+	taken := make(map[key]bool, len(handIns))
+	for i := range handIns {
+		handIn := &handIns[i]
+		// Two spellings of a problem can lead to one.
+		if taken[key{problems[i], handIn.Name}] {
+			return fmt.Errorf("%s: two submissions to %s are named %q", handIn.Line, p.Manifest.Problems[problems[i]].Name, handIn.Name)
+		}
+		taken[key{problems[i], handIn.Name}] = true
+		if err := p.Add(handIn, problems[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
@@ -83,7 +106,7 @@ func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
 // read fills in the submission's program or answers, and lists the files that they came from.
 func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
 	problem := &p.Manifest.Problems[submission.Problem]
-	lang := cmp.Or(p.Language, languageOf(handIn.Files, p.languages))
+	lang := cmp.Or(p.Language, intake.LanguageOf(handIn.Files, p.languages))
 	if handIn.Language != "" {
 		var unknown error
 		lang, unknown = p.languages.Find(handIn.Language)
@@ -103,7 +126,7 @@ func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used
 		submission.Ungraded = fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", lang.Name, strings.Join(problem.Languages, ", "))
 	default:
 		submission.Kind = grading.ProgramPart
-		submission.Program, used, err = readProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
+		submission.Program, used, err = intake.ReadProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
 	}
 	return used, err
 }
@@ -127,17 +150,19 @@ func (p *Plan) whyLeftOut(file intake.File, submission *grading.Submission) stri
 	return "neither source code in a known language nor an answer (.out, .ans, .txt)"
 }
 
+// NamedInUngraded is how many of the files that are left out an UNGRADED message names.
+const NamedInUngraded = 5
+
 func whyUngraded(leftOut []LeftOut) string {
-	const shown = 5
 	if len(leftOut) == 0 {
 		return "nothing to grade: no file was handed in"
 	}
 	var reasons []string
-	for _, file := range leftOut[:min(len(leftOut), shown)] {
+	for _, file := range leftOut[:min(len(leftOut), NamedInUngraded)] {
 		reasons = append(reasons, file.Path+" is "+file.Reason)
 	}
-	if len(leftOut) > shown {
-		reasons = append(reasons, fmt.Sprintf("and %d more", len(leftOut)-shown))
+	if len(leftOut) > NamedInUngraded {
+		reasons = append(reasons, fmt.Sprintf("and %d more", len(leftOut)-NamedInUngraded))
 	}
 	return "nothing to grade: " + strings.Join(reasons, "; ")
 }
@@ -177,7 +202,7 @@ func (p *Plan) addPart(lane string, part grading.Part, size int64) {
 // Kinds reports whether any of the hand-ins is a program, and whether any other may hold answers.
 func Kinds(handIns []intake.HandIn, languages language.Set) (programs, answers bool) {
 	for i := range handIns {
-		isProgram := handIns[i].Line != "" || languageOf(handIns[i].Files, languages) != nil
+		isProgram := handIns[i].Line != "" || intake.LanguageOf(handIns[i].Files, languages) != nil
 		programs, answers = programs || isProgram, answers || !isProgram && len(answerFiles(&handIns[i])) > 0
 	}
 	return programs, answers

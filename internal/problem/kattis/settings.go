@@ -1,10 +1,9 @@
-package problem
+package kattis
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,21 +12,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"gradestream/internal/grading"
-)
-
-const (
-	minTimeLimit, maxTimeLimit = time.Millisecond, time.Hour
-	// packageMemory is the format's usual limit for programs, compilers and validators alike.
-	packageMemory = 2 << 30
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
 )
 
 // settings is problem.yaml, in the legacy format and the newer ones at once.
 type settings struct {
 	Version          string               `yaml:"problem_format_version"`
-	Type             words                `yaml:"type"`
-	Validation       words                `yaml:"validation"`
-	ValidatorFlags   words                `yaml:"validator_flags"`
-	Languages        words                `yaml:"languages"`
+	Type             contents.Words       `yaml:"type"`
+	Validation       contents.Words       `yaml:"validation"`
+	ValidatorFlags   contents.Words       `yaml:"validator_flags"`
+	Languages        contents.Words       `yaml:"languages"`
 	AllowFileWriting bool                 `yaml:"allow_file_writing"`
 	Constants        map[string]yaml.Node `yaml:"constants"`
 	Limits           struct {
@@ -56,42 +51,41 @@ type settings struct {
 var ignoredKeys = strings.Fields(`name uuid version author credits source source_url license rights_owner embargo_until
 	keywords grading scoring time_safety_margin validation_passes`)
 
-func (p *pack) readSettings() error {
-	file, found := p.byPath[settingsFile]
+func (r *reader) readSettings() error {
+	file, found := r.File(contents.SettingsFile)
 	if !found {
-		if at := slices.IndexFunc(p.Files, isSettingsBelow); at >= 0 && p.isPlain() {
-			return fmt.Errorf(`%s: expected one package, found a folder of them (%s); name one, or give each submission a "problem" in JSON Lines`,
-				p.Origin, p.Files[at].Path)
-		}
 		return nil
 	}
-	s := &p.settings
-	if err := readYAML(file, s); err != nil {
+	s := &r.settings
+	if err := contents.ReadYAML(file, s); err != nil {
 		return err
+	}
+	if pairs := s.constantPairs(); len(pairs) > 0 {
+		r.Constants = strings.NewReplacer(pairs...)
 	}
 	for _, others := range []map[string]yaml.Node{s.Others, s.Limits.Others} {
 		for _, key := range slices.Sorted(maps.Keys(others)) {
 			if !slices.Contains(ignoredKeys, key) {
-				p.warn(file, "line %d: the key %s is not known, and is ignored", others[key].Line, key)
+				r.Warnf(file, "line %d: the key %s is not known, and is ignored", others[key].Line, key)
 			}
 		}
 	}
 	if !s.isLegacy() && !slices.Contains([]string{"2023-07-draft", "2023-07", "2025-09-draft", "2025-09"}, s.Version) {
-		p.warn(file, "the format %s is not known, and is read as 2025-09", s.Version)
+		r.Warnf(file, "the format %s is not known, and is read as 2025-09", s.Version)
 	}
-	for _, said := range []words{s.Type, s.Validation} {
-		for _, word := range said.list {
+	for _, said := range []contents.Words{s.Type, s.Validation} {
+		for _, word := range said.List {
 			switch word {
 			case "multi-pass", "submit-answer":
-				return fmt.Errorf("%s: line %d: %s problems are not supported", file.Origin, said.line, word)
+				return fmt.Errorf("%s: line %d: %s problems are not supported", file.Origin, said.Line, word)
 			case "pass-fail", "scoring", "score", "interactive", "default", "custom":
 			default:
-				return fmt.Errorf("%s: line %d: %q is no type of problem or validation", file.Origin, said.line, word)
+				return fmt.Errorf("%s: line %d: %q is no type of problem or validation", file.Origin, said.Line, word)
 			}
 		}
 	}
 	if s.says("scoring") || s.says("score") {
-		p.warn(file, "a scoring problem is judged pass or fail on each test; its scores are not computed")
+		r.Warnf(file, "a scoring problem is judged pass or fail on each test; its scores are not computed")
 	}
 	return nil
 }
@@ -100,23 +94,23 @@ func (s *settings) isLegacy() bool { return s.Version == "" || strings.HasPrefix
 
 // says reports whether the problem's type or validation has a word.
 func (s *settings) says(word string) bool {
-	return slices.Contains(s.Type.list, word) || slices.Contains(s.Validation.list, word)
+	return slices.Contains(s.Type.List, word) || slices.Contains(s.Validation.List, word)
 }
 
 func (s *settings) limits() grading.Limits {
 	l := &s.Limits
 	return grading.Limits{
-		Time: l.Time.seconds(0), Memory: l.Memory.bytes(1<<20, packageMemory), Output: l.Output.bytes(1<<20, defaultOutputLimit),
-		Source: l.Code.bytes(1<<10, defaultSourceLimit), CompileTime: l.CompileTime.seconds(defaultCompileTime),
-		CompileMemory: l.CompileMemory.bytes(1<<20, packageMemory),
+		Time: l.Time.seconds(0), Memory: l.Memory.bytes(1<<20, problem.DefaultMemoryLimit), Output: l.Output.bytes(1<<20, problem.DefaultOutputLimit),
+		Source: l.Code.bytes(1<<10, problem.DefaultSourceLimit), CompileTime: l.CompileTime.seconds(problem.DefaultCompileTime),
+		CompileMemory: l.CompileMemory.bytes(1<<20, problem.DefaultMemoryLimit),
 	}
 }
 
-func (s *settings) timing() timing {
+func (s *settings) timing() problem.Timing {
 	if s.isLegacy() {
-		return timing{factor: float64(cmp.Or(s.Limits.Multiplier, 5)), step: time.Second}
+		return problem.Timing{Factor: float64(cmp.Or(s.Limits.Multiplier, 5)), Step: time.Second}
 	}
-	return timing{factor: float64(cmp.Or(s.Limits.Multipliers.Accepted, s.Limits.Multiplier, 2)), step: s.Limits.Resolution.seconds(time.Second)}
+	return problem.Timing{Factor: float64(cmp.Or(s.Limits.Multipliers.Accepted, s.Limits.Multiplier, 2)), Step: s.Limits.Resolution.seconds(time.Second)}
 }
 
 // constantPairs lists each way to write a constant, followed by its value.
@@ -153,7 +147,7 @@ func (p positive) seconds(fallback time.Duration) time.Duration {
 	if p == 0 {
 		return fallback
 	}
-	return max(time.Duration(math.Round(float64(p)*1000))*time.Millisecond, minTimeLimit)
+	return contents.Duration(float64(p))
 }
 
 func (p positive) bytes(unit, fallback int64) int64 {
@@ -161,30 +155,4 @@ func (p positive) bytes(unit, fallback int64) int64 {
 		return fallback
 	}
 	return max(int64(float64(p)*float64(unit)), 1)
-}
-
-// words is a list that packages also write as one string, as a map with the key
-// flags, or as a map of switches. Its line is 0 if it was not given.
-type words struct {
-	list []string
-	line int
-}
-
-func (w *words) UnmarshalYAML(node *yaml.Node) error {
-	w.line = node.Line
-	switch node.Kind {
-	case yaml.SequenceNode:
-		return node.Decode(&w.list)
-	case yaml.MappingNode:
-		for i := 0; i+1 < len(node.Content); i += 2 {
-			if key, value := node.Content[i].Value, node.Content[i+1].Value; key == "flags" {
-				w.list = append(w.list, strings.Fields(value)...)
-			} else if value == "true" {
-				w.list = append(w.list, key)
-			}
-		}
-	default:
-		w.list = strings.Fields(node.Value)
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package problem
+package loader
 
 import (
 	"fmt"
@@ -10,8 +10,9 @@ import (
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/language"
+	"gradestream/internal/problem"
+	"gradestream/internal/score"
 	"gradestream/internal/testkit"
 )
 
@@ -21,34 +22,34 @@ const newFormat = "problem_format_version: 2025-09\n"
 
 var smallest = tree{"problem.yaml": "", "data/secret/1.in": "1\n", "data/secret/1.ans": "1\n"}
 
-// desk is a loader in an empty working folder, with the warnings that it gave.
-type desk struct {
+// testLoader is a loader in an empty working folder, with the warnings that it gave.
+type testLoader struct {
 	Loader
 	t        *testing.T
 	warnings string
 }
 
-func newDesk(t *testing.T) *desk {
+func newTestLoader(t *testing.T) *testLoader {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	d := &desk{t: t}
+	d := &testLoader{t: t}
 	spool, err := blob.NewSpool()
 	d.must(err)
 	t.Cleanup(spool.Close)
 	languages, err := language.Load("")
 	d.must(err)
-	d.Loader = Loader{Spool: spool, Languages: languages, Warn: func(warning string) { d.warnings += warning + "\n" }}
+	d.Env = problem.Env{Spool: spool, Languages: languages, Warn: func(warning string) { d.warnings += warning + "\n" }}
 	return d
 }
 
-func (d *desk) must(err error) {
+func (d *testLoader) must(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatal(err)
 	}
 }
 
-func (d *desk) load(files tree) *Loaded {
+func (d *testLoader) load(files tree) *problem.Problem {
 	d.t.Helper()
 	files.Write(d.t, "p")
 	loaded, err := d.Load("p")
@@ -56,7 +57,7 @@ func (d *desk) load(files tree) *Loaded {
 	return loaded
 }
 
-func (d *desk) content(ref blob.Ref) string {
+func (d *testLoader) content(ref blob.Ref) string {
 	d.t.Helper()
 	r, err := d.Spool.Open(d.t.Context(), ref)
 	d.must(err)
@@ -66,7 +67,7 @@ func (d *desk) content(ref blob.Ref) string {
 }
 
 // tests has a line for each test: its name, input, answer and arguments.
-func (d *desk) tests(loaded *Loaded) (lines string) {
+func (d *testLoader) tests(loaded *problem.Problem) (lines string) {
 	for _, dataset := range loaded.Datasets {
 		test := dataset.Test
 		lines += fmt.Sprintf("%s %q %q %v %v\n", dataset.Name, d.content(test.Input), d.content(test.Answer), loaded.ValidatorArgsFor(test), test.Args)
@@ -85,11 +86,11 @@ func TestTestsAreOrderedCleanedAndInheritArguments(t *testing.T) {
 		"data/secret/g-h/test_group.yaml": "output_validator_args: [space_change_sensitive]",
 		"data/invalid_input/1.in":         "",
 	}
-	d := newDesk(t)
+	d := newTestLoader(t)
 	tree{"p.zip": files.Zip(t)}.Write(t, ".")
 	zipped, err := d.Load("p.zip")
 	d.must(err)
-	for _, loaded := range []*Loaded{d.load(files), zipped} {
+	for _, loaded := range []*problem.Problem{d.load(files), zipped} {
 		testkit.SameText(t, d.tests(loaded)+d.warnings, `sample/1 "1\n2\n" "3\n" [case_sensitive] []
 secret/g/10 "1\n2\n" "a" [case_sensitive float_tolerance 1] []
 secret/g/9 "\x00\r" "" [case_sensitive float_tolerance 1] [a 2]
@@ -99,7 +100,7 @@ secret/g-h/1 "x" "y" [case_sensitive space_change_sensitive] []
 }
 
 func TestOtherDataKeepsTheArguments(t *testing.T) {
-	d := newDesk(t)
+	d := newTestLoader(t)
 	d.Data = []string{"fixed"}
 	tree{"secret/1.in": "2\n", "secret/1.ans": "3\n"}.Write(t, "fixed")
 	loaded := d.load(smallest.With(tree{"problem.yaml": "validator_flags: case_sensitive", "data/secret/1.yaml": "args: [a]"}))
@@ -108,7 +109,7 @@ func TestOtherDataKeepsTheArguments(t *testing.T) {
 
 func TestTimeLimitComesFromTheFirstSource(t *testing.T) {
 	dotFile := smallest.With(tree{".timelimit": "4\r\n"})
-	ini := dotFile.With(tree{domjudgeFile: "name = x\r\nTimeLimit = '3' ; seconds\r\n"})
+	ini := dotFile.With(tree{"domjudge-problem.ini": "name = x\r\nTimeLimit = '3' ; seconds\r\n"})
 	all := ini.With(tree{"problem.yaml": "limits: {time_limit: 1.5}"})
 	for _, test := range []struct {
 		files      tree
@@ -121,7 +122,7 @@ func TestTimeLimitComesFromTheFirstSource(t *testing.T) {
 		{smallest, 0, 0},
 		{tree{"a.in": "", "a.out": ""}, 0, 2 * time.Second},
 	} {
-		d := newDesk(t)
+		d := newTestLoader(t)
 		d.Overrides.Time = test.flag
 		if got := d.load(test.files); got.Limits.Time != test.want {
 			t.Errorf("got %s %s, want %s", got.Limits.Time, got.TimeOrigin, test.want)
@@ -133,17 +134,18 @@ func TestInferredLimitGoesByTheSlowestThatPasses(t *testing.T) {
 	run := func(verdict grading.Verdict, millis int64) grading.Span {
 		return grading.Span{Verdict: verdict, Run: grading.Run{Usage: &grading.Usage{CPUMillis: millis}}}
 	}
-	var watch Stopwatch
+	var timings score.Timings
 	for _, spans := range [][]grading.Span{{run(grading.AC, 610)}, {run(grading.AC, 9000), run(grading.WA, 1)}, {run(grading.AC, 5)}} {
-		watch.Add(&grading.Result{Spans: spans})
+		timings.Add(spans)
 	}
 	for settings, want := range map[string]string{
 		"": "4s", "limits: {time_multiplier: 10}": "7s", newFormat: "2s",
 		newFormat + "limits: {time_resolution: 0.25, time_multipliers: {ac_to_time_limit: 3}}": "2s",
 		newFormat + "limits: {time_resolution: 0.1}":                                           "1.3s",
 	} {
-		loaded := newDesk(t).load(smallest.With(tree{"problem.yaml": settings}))
-		if !loaded.Infer(&watch) || loaded.Limits.Time.String() != want {
+		loaded := newTestLoader(t).load(smallest.With(tree{"problem.yaml": settings}))
+		loaded.InferTimeLimit(timings.Slowest)
+		if loaded.Limits.Time.String() != want {
 			t.Errorf("%q: got %s, want %s", settings, loaded.Limits.Time, want)
 		}
 	}
@@ -163,10 +165,10 @@ func TestBadPackagesNameTheFileAndTheCause(t *testing.T) {
 		{"problem.yaml", "validation: custom", "line 1: the problem needs its own validator"},
 		{"problem.yaml", "validator_flags: sloppy", `line 1: "sloppy" is not a flag`},
 		{"data/testdata.yaml", "\noutput_validator_flags: float_tolerance", "line 2: expected a number"},
-		{domjudgeFile, "name = a\ntimelimit = 1,5", `line 2: expected a time limit in seconds, found "1,5"`},
-		{solutionsFile, "accepted:\n  permitted: [FINE]", `line 2: expected AC, WA, TLE or RTE, found "FINE"`},
+		{"domjudge-problem.ini", "name = a\ntimelimit = 1,5", `line 2: expected a time limit in seconds, found "1,5"`},
+		{"submissions/submissions.yaml", "accepted:\n  permitted: [FINE]", `line 2: expected AC, WA, TLE or RTE, found "FINE"`},
 	} {
-		d := newDesk(t)
+		d := newTestLoader(t)
 		files := smallest.With(tree{test.file: test.content, "submissions/accepted/a.c": ""})
 		files.Write(t, "p")
 		tree{"p.zip": files.Zip(t), "outside": ""}.Write(t, ".")
@@ -188,7 +190,7 @@ func TestBentPackagesAreLoadedWithAWarning(t *testing.T) {
 		"are not used":                  {"data/extra/1.in": ""},
 		"the default validator is used": {"output_validators/v.py": ""},
 	} {
-		d := newDesk(t)
+		d := newTestLoader(t)
 		d.load(smallest.With(files))
 		if !strings.Contains(d.warnings, want) || strings.Count(d.warnings, "\n") != 1 {
 			t.Errorf("got %q, want %q", d.warnings, want)
@@ -205,7 +207,7 @@ func TestValidatorLayouts(t *testing.T) {
 		"script: build v.cpp;":        {"output_validator/v/build": "", "output_validator/v/v.cpp": ""},
 	} {
 		got := ""
-		for _, program := range newDesk(t).load(smallest.With(files).With(tree{"problem.yaml": "validation: custom"})).Validator.Programs {
+		for _, program := range newTestLoader(t).load(smallest.With(files).With(tree{"problem.yaml": "validation: custom"})).Validator.Programs {
 			got += program.Language + ":"
 			for _, file := range program.Files {
 				got += " " + file.Path
@@ -230,31 +232,10 @@ func TestPromises(t *testing.T) {
 		{newFormat, "'*/{a,b}.c': {secret: {required: [WA]}}", "x/a.c", "", "WA [{[] [] []} {[] [] []} {[0] [] [WA]}] []"},
 		{newFormat, "x/a: {required: [WA]}", "x/ab.c", "", "- [{[] [] []}] []"},
 	} {
-		files := tree{"problem.yaml": test.settings, solutionsFile: test.expectations, "submissions/" + test.path: test.source}
-		promise := newDesk(t).load(smallest.With(files)).Solutions[0].Promise
+		files := tree{"problem.yaml": test.settings, "submissions/submissions.yaml": test.expectations, "submissions/" + test.path: test.source}
+		promise := newTestLoader(t).load(smallest.With(files)).Solutions[0].Promise
 		if got := fmt.Sprintf("%s %v %v", promise.Label, promise.Rules, promise.StopAt); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.path, got, test.want)
-		}
-	}
-}
-
-func TestEveryHandInIsPlanned(t *testing.T) {
-	const pdf = "%PDF-1.7\n"
-	for _, test := range []struct{ language, file, content, want string }{
-		{"", "a.py", "", "python"},
-		{"", "a.c", "", "it is in c, and the problem allows only python"},
-		{"", "a.pdf", pdf, "a.pdf is neither source code"},
-		{"python", "a.txt", "print(1)", "python"},
-		{"python", "a.pdf", pdf, "a.pdf is not source code in python"},
-		{"python", "a.docx", "PK\x03\x04\x00", "a.docx is not source code in python"},
-	} {
-		d := newDesk(t)
-		plan := NewPlan(d.Spool, d.Languages, d.load(smallest.With(tree{"problem.yaml": "languages: [python3]"})).Problem)
-		plan.Language, _ = d.Languages.Find(test.language)
-		d.must(plan.Add(&intake.HandIn{Name: "ana", Files: []intake.File{intake.InMemory(test.file, []byte(test.content))}}, 0))
-		got := plan.Manifest.Submissions[0]
-		if got.Program != nil && got.Program.Language != test.want || got.Program == nil && !strings.HasPrefix(got.Ungraded, "nothing to grade: "+test.want) {
-			t.Errorf("%s: got %+v, want %s", test.file, got, test.want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package problem
+package kattis
 
 import (
 	"fmt"
@@ -8,33 +8,36 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
 )
 
 // maxValidatorSource is well above testlib.h, the largest header in common use.
 const maxValidatorSource = 16 << 20
 
-func (p *pack) readValidator(loaded *Loaded) error {
-	s, settings := &p.settings, p.byPath[settingsFile]
-	programs := p.validatorPrograms()
+func (r *reader) readValidator(loaded *problem.Problem) error {
+	s := &r.settings
+	settings, _ := r.File(contents.SettingsFile)
+	programs := r.validatorPrograms()
 	promised := s.says("custom") || s.says("interactive")
 	switch {
 	case promised && len(programs) == 0:
 		return fmt.Errorf("%s: line %d: the problem needs its own validator, and neither output_validator/ nor output_validators/ holds one",
-			settings.Origin, max(s.Type.line, s.Validation.line))
-	case len(programs) == 0, p.isPlain():
-		return checkValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
+			settings.Origin, max(s.Type.Line, s.Validation.Line))
+	case len(programs) == 0:
+		return contents.CheckValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
 	case !promised && s.isLegacy():
-		p.warn(programs[0][0], "the default validator is used, since %s does not say validation: custom", settingsFile)
-		return checkValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
+		r.Warnf(programs[0][0], "the default validator is used, since %s does not say validation: custom", contents.SettingsFile)
+		return contents.CheckValidatorArgs(&loaded.Problem, settings, s.ValidatorFlags)
 	case s.says("interactive") && len(programs) > 1:
 		return fmt.Errorf("%s: an interactive problem has one validator, and this is a second", programs[1][0].Origin)
 	}
 	loaded.Validator = &grading.Validator{
 		Lane: grading.NativeLane, Interactive: s.says("interactive"), Time: s.Limits.ValidatorTime.seconds(time.Minute),
-		Memory: s.Limits.ValidatorMemory.bytes(1<<20, packageMemory), Output: s.Limits.ValidatorOutput.bytes(1<<20, defaultOutputLimit),
+		Memory: s.Limits.ValidatorMemory.bytes(1<<20, problem.DefaultMemoryLimit), Output: s.Limits.ValidatorOutput.bytes(1<<20, problem.DefaultOutputLimit),
 	}
 	for _, files := range programs {
-		program, err := p.readValidatorProgram(p.withConstants(files))
+		program, err := r.readValidatorProgram(r.WithConstants(files))
 		if err != nil {
 			return err
 		}
@@ -47,15 +50,15 @@ func (p *pack) readValidator(loaded *Loaded) error {
 }
 
 // validatorPrograms lists each validator's files. The newer folder is one program, the older a folder of them.
-func (p *pack) validatorPrograms() (programs [][]intake.File) {
-	if files := p.under("output_validator"); len(files) > 0 {
+func (r *reader) validatorPrograms() (programs [][]intake.File) {
+	if files := r.Under("output_validator"); len(files) > 0 {
 		if groups := topLevel(files); len(groups) == 1 {
 			files = groups[0].Files
 		}
 		return [][]intake.File{files}
 	}
 	var loose []intake.File
-	for _, group := range topLevel(p.under("output_validators")) {
+	for _, group := range topLevel(r.Under("output_validators")) {
 		if group.Direct {
 			loose = append(loose, group.Files...)
 		} else {
@@ -67,7 +70,7 @@ func (p *pack) validatorPrograms() (programs [][]intake.File) {
 	}
 	// Each loose source is a validator, and any header beside them serves all.
 	isSource := func(f intake.File) bool {
-		return p.Languages.OfFile(f.Path) != nil || language.Script().Compiles(f.Path)
+		return r.Languages.OfFile(f.Path) != nil || language.Script().Compiles(f.Path)
 	}
 	for _, file := range loose {
 		if isSource(file) {
@@ -84,16 +87,16 @@ func hasScripts(files []intake.File) bool {
 	return slices.ContainsFunc(files, func(f intake.File) bool { return f.Path == "build" || f.Path == "run" })
 }
 
-func (p *pack) readValidatorProgram(files []intake.File) (*grading.Program, error) {
-	lang := languageOf(files, p.Languages)
+func (r *reader) readValidatorProgram(files []intake.File) (*grading.Program, error) {
+	lang := intake.LanguageOf(files, r.Languages)
 	if hasScripts(files) || lang == nil && language.Script().Compiles(files[0].Path) {
-		kept, err := p.keepSources(files)
+		kept, err := r.KeepFiles(files)
 		return &grading.Program{Language: language.Script().Name, Files: kept}, err
 	}
 	if lang == nil {
-		return nil, fmt.Errorf("%s: the validator is in no known language (%v), and has no build or run script", files[0].Origin, p.Languages.Names())
+		return nil, fmt.Errorf("%s: the validator is in no known language (%v), and has no build or run script", files[0].Origin, r.Languages.Names())
 	}
-	program, _, err := readProgram(files, lang, maxValidatorSource, p.Spool)
+	program, _, err := intake.ReadProgram(files, lang, maxValidatorSource, r.Spool)
 	if err == nil && program.Refused != "" {
 		err = fmt.Errorf("%s: %s", files[0].Origin, program.Refused)
 	}

@@ -1,4 +1,5 @@
-package problem
+// Package builtin reads the datasets of the built-in problems.
+package builtin
 
 import (
 	"fmt"
@@ -9,22 +10,19 @@ import (
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
+	"gradestream/internal/problem"
 	"gradestream/internal/solver"
 	"gradestream/internal/text"
 )
 
-// Limits that no statement gives.
 const (
-	defaultOutputLimit   = 8 << 20
-	defaultSourceLimit   = 128 << 10
-	defaultCompileTime   = time.Minute
-	defaultCompileMemory = 1 << 30
+	compileMemory = 1 << 30
 	// maxProgramDataset bounds a built-in dataset for programs, whose result is one message.
 	maxProgramDataset = 64 << 20
 )
 
-// FindBuiltIn looks up a built-in problem; the error lists those that exist.
-func FindBuiltIn(name string) (solver.Problem, error) {
+// Find looks up a built-in problem; the error lists those that exist.
+func Find(name string) (solver.Problem, error) {
 	if found, ok := solver.Find(name); ok {
 		return found, nil
 	}
@@ -38,13 +36,13 @@ func FindBuiltIn(name string) (solver.Problem, error) {
 // summaryCheck may refuse a dataset that could be read.
 type summaryCheck func(*grading.Dataset, solver.Summary) error
 
-// loadBuiltIn checks the datasets and keeps their clean form in the spool.
-func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *blob.Spool, accept summaryCheck) (grading.Problem, error) {
+// load checks the datasets and keeps their clean form in the spool.
+func load(builtIn solver.Problem, files []intake.File, spool *blob.Spool, accept summaryCheck) (grading.Problem, error) {
 	info := builtIn.Info()
-	problem := grading.Problem{Name: info.Name, BuiltIn: true, Limits: grading.Limits{
+	loaded := grading.Problem{Name: info.Name, BuiltIn: true, Limits: grading.Limits{
 		Time: info.Time, LanguageTime: map[string]time.Duration{"java": info.JavaTime},
-		Memory: info.Memory, Output: defaultOutputLimit,
-		Source: defaultSourceLimit, CompileTime: defaultCompileTime, CompileMemory: defaultCompileMemory,
+		Memory: info.Memory, Output: problem.DefaultOutputLimit,
+		Source: problem.DefaultSourceLimit, CompileTime: problem.DefaultCompileTime, CompileMemory: compileMemory,
 	}}
 	for _, file := range files {
 		dataset := grading.Dataset{Name: file.Path}
@@ -57,37 +55,27 @@ func loadBuiltIn(builtIn solver.Problem, files []intake.File, spool *blob.Spool,
 			return accept(&dataset, summary)
 		})
 		if err != nil {
-			return problem, err
+			return loaded, err
 		}
-		problem.Datasets = append(problem.Datasets, dataset)
+		loaded.Datasets = append(loaded.Datasets, dataset)
 	}
-	return problem, nil
+	return loaded, nil
 }
 
-// PlanSolve makes the manifest of a batch that solves datasets, a task for each slice.
-func PlanSolve(builtIn solver.Problem, files []intake.File, spool *blob.Spool) (*grading.Manifest, error) {
-	problem, err := loadBuiltIn(builtIn, files, spool, func(*grading.Dataset, solver.Summary) error { return nil })
-	if err != nil {
-		return nil, err
-	}
-	manifest := &grading.Manifest{Kind: grading.Solve, Problems: []grading.Problem{problem}}
-	for d, dataset := range problem.Datasets {
-		for s := range dataset.Slices {
-			manifest.Tasks = append(manifest.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{{Kind: grading.SolvePart, Dataset: d, Slice: s}}})
-		}
-	}
-	return manifest, nil
+// ForSolving loads datasets to solve. Cases out of bounds are kept, to be reported as INVALID.
+func ForSolving(builtIn solver.Problem, files []intake.File, spool *blob.Spool) (grading.Problem, error) {
+	return load(builtIn, files, spool, func(*grading.Dataset, solver.Summary) error { return nil })
 }
 
-// BuiltInForGrading loads datasets to grade on, or with none the problem's own suite.
+// ForGrading loads datasets to grade on, or with none the problem's own suite.
 // It refuses cases out of bounds, so that nobody is blamed for them.
-func BuiltInForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, spool *blob.Spool) (grading.Problem, error) {
+func ForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, spool *blob.Spool) (grading.Problem, error) {
 	if len(files) == 0 {
 		for _, dataset := range solver.Suite(builtIn) {
 			files = append(files, intake.InMemory(dataset.Name, dataset.Data))
 		}
 	}
-	return loadBuiltIn(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
+	return load(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
 		var size int64
 		for _, slice := range dataset.Slices {
 			size += slice.TextSize()

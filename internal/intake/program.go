@@ -1,4 +1,4 @@
-package problem
+package intake
 
 import (
 	"bytes"
@@ -10,16 +10,15 @@ import (
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/intake"
 	"gradestream/internal/language"
 	"gradestream/internal/text"
 )
 
 const maxSourceFiles = 1000
 
-// languageOf picks the language that takes most of a hand-in's source files, or nil if it has none.
+// LanguageOf picks the language that takes most of a hand-in's source files, or nil if it has none.
 // A file named main settles a tie.
-func languageOf(files []intake.File, languages language.Set) *language.Definition {
+func LanguageOf(files []File, languages language.Set) *language.Definition {
 	var best *language.Definition
 	bestScore := 0
 	for _, candidate := range languages {
@@ -30,7 +29,7 @@ func languageOf(files []intake.File, languages language.Set) *language.Definitio
 			}
 			present = present || languages.OfFile(file.Path) == candidate
 			score += 2
-			if strings.EqualFold(intake.Stem(path.Base(file.Path)), "main") {
+			if strings.EqualFold(Stem(path.Base(file.Path)), "main") {
 				score++
 			}
 		}
@@ -42,7 +41,7 @@ func languageOf(files []intake.File, languages language.Set) *language.Definitio
 }
 
 // isDocument reports whether a file with an extension is a PDF or binary, such as a picture or a Word file.
-func isDocument(file intake.File) bool {
+func isDocument(file File) bool {
 	if file.Ext() == "" {
 		// It may be a pipe, which can be read only once.
 		return false
@@ -56,9 +55,9 @@ func isDocument(file intake.File) bool {
 	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.IndexByte(head, 0) >= 0
 }
 
-// readProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
-func readProgram(files []intake.File, lang *language.Definition, limit int64, spool *blob.Spool) (program *grading.Program, used []string, err error) {
-	own := slices.DeleteFunc(slices.Clone(files), func(f intake.File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
+// ReadProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
+func ReadProgram(files []File, lang *language.Definition, limit int64, spool *blob.Spool) (program *grading.Program, used []string, err error) {
+	own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
 	names := make([]string, len(own))
 	for i, file := range own {
 		names[i] = file.Path
@@ -69,7 +68,7 @@ func readProgram(files []intake.File, lang *language.Definition, limit int64, sp
 		if len(files) != 1 || files[0].Unusable != "" || isDocument(files[0]) {
 			return nil, nil, nil
 		}
-		own, used, names = files, []string{files[0].Path}, []string{intake.Stem(files[0].Path) + lang.Extensions[0]}
+		own, used, names = files, []string{files[0].Path}, []string{Stem(files[0].Path) + lang.Extensions[0]}
 	}
 	program = &grading.Program{Language: lang.Name}
 	refuse := func(format string, args ...any) (*grading.Program, []string, error) {

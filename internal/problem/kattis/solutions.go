@@ -1,4 +1,4 @@
-package problem
+package kattis
 
 import (
 	"errors"
@@ -14,18 +14,17 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
 )
 
 const solutionsFile = "submissions/submissions.yaml"
 
-// ReferenceSolution is one of a package's own submissions.
-type ReferenceSolution struct {
-	intake.HandIn
-	Promise grading.Promise
-	// Accepted is set for one that the time limit may be inferred from.
-	Accepted bool
-	// Note, if set, says what in the package bends the format.
-	Note string
+// solution is a reference solution while its promise is gathered.
+type solution struct {
+	problem.ReferenceSolution
+	// unknownFolder is set if its folder promises nothing.
+	unknownFolder bool
 }
 
 type verdicts = []grading.Verdict
@@ -54,8 +53,8 @@ var folderAliases = map[string]string{
 // expectation is an entry of submissions.yaml, or the part of one about some tests.
 type expectation struct {
 	Language        string               `yaml:"language"`
-	Permitted       words                `yaml:"permitted"`
-	Required        words                `yaml:"required"`
+	Permitted       contents.Words       `yaml:"permitted"`
+	Required        contents.Words       `yaml:"required"`
 	UseForTimeLimit string               `yaml:"use_for_time_limit"`
 	Others          map[string]yaml.Node `yaml:",inline"`
 }
@@ -63,47 +62,46 @@ type expectation struct {
 // uncheckedKeys are those of an expectation that name no tests.
 var uncheckedKeys = []string{"authors", "model_solution", "entrypoint", "score", "message"}
 
-func (p *pack) readSolutions(loaded *Loaded) error {
-	if p.isPlain() {
-		return nil
-	}
+func (r *reader) readSolutions(loaded *problem.Problem) error {
 	var expectations map[string]expectation
-	if file, found := p.byPath[solutionsFile]; found {
-		if err := readYAML(file, &expectations); err != nil {
+	file, found := r.File(solutionsFile)
+	if found {
+		if err := contents.ReadYAML(file, &expectations); err != nil {
 			return err
 		}
 	}
-	for _, folder := range topLevel(p.under("submissions")) {
+	for _, folder := range topLevel(r.Under("submissions")) {
 		if folder.Direct {
 			continue
 		}
-		for _, handIn := range topLevel(p.withConstants(folder.Files)) {
+		for _, handIn := range topLevel(r.WithConstants(folder.Files)) {
 			handIn.Name = folder.Name + "/" + handIn.Name
-			solution := p.promiseOfFolder(handIn, folder.Name)
+			solution := r.promiseOfFolder(handIn, folder.Name)
 			if err := solution.expect(expectations, folder.Name, &loaded.Problem); err != nil {
-				return fmt.Errorf("%s: %w", p.byPath[solutionsFile].Origin, err)
+				return fmt.Errorf("%s: %w", file.Origin, err)
 			}
-			loaded.Solutions = append(loaded.Solutions, solution)
+			loaded.Solutions = append(loaded.Solutions, solution.ReferenceSolution)
 		}
 	}
 	return nil
 }
 
-func (p *pack) promiseOfFolder(handIn intake.HandIn, folder string) ReferenceSolution {
-	solution := ReferenceSolution{HandIn: handIn}
+func (r *reader) promiseOfFolder(handIn intake.HandIn, folder string) solution {
+	solution := solution{ReferenceSolution: problem.ReferenceSolution{HandIn: handIn}}
 	if meant, ok := folderAliases[folder]; ok {
 		solution.Note, folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
 	}
 	rule, known := folderRules[folder]
 	if !known {
+		solution.unknownFolder = true
 		solution.Note = fmt.Sprintf("submissions/%s promises nothing that can be checked", folder)
 	}
-	if older, ok := legacyRules[folder]; ok && p.settings.isLegacy() {
+	if older, ok := legacyRules[folder]; ok && r.settings.isLegacy() {
 		rule = older
 	}
 	if tagged := expectedResults(handIn.Files); tagged != nil {
 		rule = grading.Rule{Permitted: append(verdicts{grading.AC}, tagged...), Required: tagged}
-	} else if p.settings.isLegacy() {
+	} else if r.settings.isLegacy() {
 		// That format's judges stop at the failure that decides, so its packages promise nothing about later tests.
 		solution.Promise.StopAt = rule.Required
 	}
@@ -125,7 +123,7 @@ func expectedResults(files []intake.File) (listed verdicts) {
 		var tag [][]byte
 		// An unreadable file is reported when it is graded.
 		_ = file.Read(func(r io.Reader) error {
-			source, err := io.ReadAll(io.LimitReader(r, maxSettingsSize))
+			source, err := io.ReadAll(io.LimitReader(r, contents.MaxSettingsSize))
 			tag = expectedTag.FindSubmatch(source)
 			return err
 		})
@@ -142,44 +140,44 @@ func expectedResults(files []intake.File) (listed verdicts) {
 }
 
 // expect adds what submissions.yaml says of the submission.
-func (j *ReferenceSolution) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
+func (s *solution) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
 	for _, pattern := range slices.Sorted(maps.Keys(expectations)) {
-		if !matchesGlob(pattern, j.Name) {
+		if !matchesGlob(pattern, s.Name) {
 			continue
 		}
 		said := expectations[pattern]
 		if said.Language != "" {
-			j.Language = said.Language
+			s.Language = said.Language
 		}
-		j.Accepted = j.Accepted && said.UseForTimeLimit != "false"
+		s.Accepted = s.Accepted && said.UseForTimeLimit != "false"
 		// The folder's own name changes its rule; any other pattern adds one.
 		if pattern != folder {
-			j.Promise.Rules = append(j.Promise.Rules, grading.Rule{})
+			s.Promise.Rules = append(s.Promise.Rules, grading.Rule{})
 		}
-		rule := &j.Promise.Rules[0]
+		rule := &s.Promise.Rules[0]
 		if pattern != folder {
-			rule = &j.Promise.Rules[len(j.Promise.Rules)-1]
+			rule = &s.Promise.Rules[len(s.Promise.Rules)-1]
 		}
-		if err := errors.Join(said.fill(rule), j.expectOfGroups(said, problem)); err != nil {
+		if err := errors.Join(said.fill(rule), s.expectOfGroups(said, problem)); err != nil {
 			return err
 		}
-		j.Promise.StopAt = nil
+		s.Promise.StopAt = nil
 	}
-	j.Promise.Label = "-"
-	for _, rule := range slices.Backward(j.Promise.Rules) {
+	s.Promise.Label = "-"
+	for _, rule := range slices.Backward(s.Promise.Rules) {
 		if len(rule.Required) > 0 {
-			j.Promise.Label = grading.JoinVerdicts(rule.Required, "/")
-		} else if len(rule.Permitted) > 0 && j.Promise.Label == "-" {
-			j.Promise.Label = grading.JoinVerdicts(rule.Permitted, "/")
+			s.Promise.Label = grading.JoinVerdicts(rule.Required, "/")
+		} else if len(rule.Permitted) > 0 && s.Promise.Label == "-" {
+			s.Promise.Label = grading.JoinVerdicts(rule.Permitted, "/")
 		}
 	}
-	if j.Promise.Label != "-" && strings.HasSuffix(j.Note, "checked") {
-		j.Note = ""
+	if s.Promise.Label != "-" && s.unknownFolder {
+		s.Note = ""
 	}
 	return nil
 }
 
-func (j *ReferenceSolution) expectOfGroups(said expectation, problem *grading.Problem) error {
+func (s *solution) expectOfGroups(said expectation, problem *grading.Problem) error {
 	for _, key := range slices.Sorted(maps.Keys(said.Others)) {
 		node := said.Others[key]
 		if slices.Contains(uncheckedKeys, key) || node.Kind != yaml.MappingNode {
@@ -196,23 +194,23 @@ func (j *ReferenceSolution) expectOfGroups(said expectation, problem *grading.Pr
 			return err
 		}
 		if rule.Datasets != nil {
-			j.Promise.Rules = append(j.Promise.Rules, rule)
+			s.Promise.Rules = append(s.Promise.Rules, rule)
 		}
 	}
 	return nil
 }
 
 func (e *expectation) fill(rule *grading.Rule) error {
-	parse := func(said words, into *verdicts) error {
-		if said.line == 0 {
+	parse := func(said contents.Words, into *verdicts) error {
+		if said.Line == 0 {
 			return nil
 		}
-		*into = make(verdicts, len(said.list))
-		for i, code := range said.list {
+		*into = make(verdicts, len(said.List))
+		for i, code := range said.List {
 			var err error
 			(*into)[i], err = grading.ParseVerdict(code)
 			if err != nil {
-				return fmt.Errorf("line %d: expected AC, WA, TLE or RTE, found %q", said.line, code)
+				return fmt.Errorf("line %d: expected AC, WA, TLE or RTE, found %q", said.Line, code)
 			}
 		}
 		return nil

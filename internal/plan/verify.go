@@ -1,0 +1,60 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/language"
+	"gradestream/internal/problem"
+)
+
+// CanRun says why a language cannot be run, or returns nil.
+type CanRun func(*language.Definition) error
+
+// Verify plans the grading of a package's reference solutions. Those that cannot be run are listed, and not graded.
+func Verify(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, error) {
+	plan := New(env.Spool, env.Languages, loaded.Problem)
+	plan.Manifest.Kind = grading.Verify
+	for i := range loaded.Solutions {
+		solution := &loaded.Solutions[i]
+		if why := whyNotRun(solution, env.Languages, canRun); why != "" {
+			plan.Manifest.NotRun = append(plan.Manifest.NotRun, grading.NotRun{Name: solution.Name, Reason: why})
+			continue
+		}
+		if err := plan.Add(&solution.HandIn, 0); err != nil {
+			return nil, err
+		}
+		plan.Manifest.Submissions[len(plan.Manifest.Submissions)-1].Promise = &solution.Promise
+	}
+	return plan, nil
+}
+
+func whyNotRun(solution *problem.ReferenceSolution, languages language.Set, canRun CanRun) string {
+	lang := intake.LanguageOf(solution.Files, languages)
+	if solution.Language != "" {
+		var err error
+		lang, err = languages.Find(solution.Language)
+		if err != nil {
+			return err.Error()
+		}
+	}
+	if lang == nil {
+		return fmt.Sprintf("no known language has files like %s", path.Base(solution.Files[0].Path))
+	}
+	for _, file := range solution.Files {
+		head := make([]byte, 100)
+		// An unreadable file is reported when it is graded.
+		_ = file.Read(func(r io.Reader) error { _, err := io.ReadFull(r, head); return err })
+		if line, _, _ := bytes.Cut(head, []byte("\n")); lang.Name == "python" && bytes.HasPrefix(line, []byte("#!")) && bytes.Contains(line, []byte("python2")) {
+			return "it is written in Python 2"
+		}
+	}
+	if err := canRun(lang); err != nil {
+		return err.Error()
+	}
+	return ""
+}

@@ -1,0 +1,79 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/problem"
+	"gradestream/internal/solver"
+)
+
+// LoadAgain gives the problems of an earlier grading, as corrected by a problem's name, if
+// there is one, and by the loader's data. What the earlier flags asked for still holds.
+func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.Problem, error) {
+	if len(earlier.Problems) > 1 && len(l.Data) > 0 {
+		return nil, errors.New("--data is for a batch of one problem; give --problem with the corrected package")
+	}
+	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
+	problems, replaced := make([]*problem.Problem, len(earlier.Problems)), false
+	for i := range earlier.Problems {
+		old := &earlier.Problems[i]
+		path := findCorrected(name, old, len(earlier.Problems) == 1)
+		loaded, err := l.correct(old, path)
+		if err != nil {
+			return nil, err
+		}
+		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.AnswerPart }) {
+			return nil, fmt.Errorf("the batch has answer files, so %s needs --data with the datasets that they answer", loaded.Name)
+		}
+		loaded.Override(old.Overrides)
+		if err := l.override(loaded); err != nil {
+			return nil, err
+		}
+		loaded.KeepTimeOf(old)
+		problems[i], replaced = loaded, replaced || path != ""
+	}
+	if name != "" && !replaced {
+		return nil, fmt.Errorf("%s is none of the batch's problems, and holds none of them; a package must have its problem's name, such as %s",
+			name, earlier.Problems[0].Name)
+	}
+	return problems, nil
+}
+
+// findCorrected gives the path that name offers for an earlier problem, or none if that stays as it was.
+// A batch's only problem may be replaced by one of any name.
+func findCorrected(name string, old *grading.Problem, only bool) string {
+	absolute, _ := filepath.Abs(name)
+	if name == "" || only && filepath.Base(absolute) == old.Name {
+		return name
+	}
+	// findAmong falls back on the built-in problem, whatever name is.
+	if path, err := findAmong(name, old.Name); err == nil && (path == name || path != old.Name) {
+		return path
+	}
+	if only {
+		return name
+	}
+	return ""
+}
+
+func (l *Loader) correct(old *grading.Problem, path string) (*problem.Problem, error) {
+	named, namesBuiltIn := solver.Find(path)
+	if old.BuiltIn && namesBuiltIn && named.Info().Name == old.Name {
+		// Naming it again must not swap the batch's data for the suite.
+		path = ""
+	}
+	switch {
+	case path != "":
+		return l.Load(path)
+	case len(l.Data) == 0:
+		return &problem.Problem{Problem: *old}, nil
+	case old.BuiltIn:
+		return l.Load(old.Name)
+	}
+	loaded := &problem.Problem{Problem: *old}
+	return loaded, l.replaceTests(&loaded.Problem)
+}

@@ -1,0 +1,131 @@
+// Package loader finds the problems that a command names, and has the right format read each.
+package loader
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/builtin"
+	"gradestream/internal/problem/contents"
+	"gradestream/internal/problem/folder"
+	"gradestream/internal/problem/kattis"
+	"gradestream/internal/solver"
+)
+
+// Loader reads problems into a spool.
+type Loader struct {
+	problem.Env
+	// Data, if set, names the datasets or tests to use in place of the problem's own.
+	Data      []string
+	Overrides grading.Overrides
+	// ForPrograms refuses datasets that only answer files could be graded on.
+	ForPrograms bool
+}
+
+// Load reads the problem that a command names: a built-in one, a package, or a folder of tests.
+func (l *Loader) Load(name string) (loaded *problem.Problem, err error) {
+	if builtIn, ok := solver.Find(name); ok {
+		if _, err := os.Stat(filepath.Join(name, contents.SettingsFile)); err == nil {
+			l.Warn(fmt.Sprintf("%s is taken as the built-in problem; for the package, write ./%s", name, name))
+		}
+		loaded, err = l.loadBuiltIn(builtIn)
+	} else if _, statErr := os.Stat(name); statErr != nil {
+		_, err = builtin.Find(name)
+		err = fmt.Errorf("%w, and no folder or zip has that name", err)
+	} else {
+		loaded, err = l.loadTree(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return loaded, l.override(loaded)
+}
+
+func (l *Loader) override(loaded *problem.Problem) error {
+	if loaded.BuiltIn && l.Overrides.Comparison != (grading.Comparison{}) {
+		return fmt.Errorf("%s has its own way of comparing; flags for that go with a package or a folder of tests", loaded.Name)
+	}
+	loaded.Override(l.Overrides)
+	return nil
+}
+
+// open lists a folder or zip, and finds its format.
+func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() && !strings.EqualFold(filepath.Ext(name), ".zip") {
+		return nil, nil, fmt.Errorf("%s: expected a folder or a zip, found another kind of file", name)
+	}
+	tree, err := intake.OpenTree(name, l.Spool)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The last takes any folder.
+	formats := []problem.Format{kattis.Format{Env: l.Env}, folder.Format{Env: l.Env}}
+	at := slices.IndexFunc(formats, func(format problem.Format) bool { return format.Detect(tree) })
+	return tree, formats[at], nil
+}
+
+func (l *Loader) loadTree(name string) (*problem.Problem, error) {
+	tree, format, err := l.open(name)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := format.Load(tree)
+	if err != nil || len(l.Data) == 0 {
+		return loaded, err
+	}
+	return loaded, l.replaceTests(&loaded.Problem)
+}
+
+// replaceTests takes the tests from the loader's data.
+func (l *Loader) replaceTests(into *grading.Problem) error {
+	var datasets []grading.Dataset
+	for _, name := range l.Data {
+		tree, format, err := l.open(name)
+		if err != nil {
+			return err
+		}
+		more, err := format.LoadTests(tree, into)
+		if err != nil {
+			return err
+		}
+		for _, dataset := range more {
+			if slices.ContainsFunc(datasets, func(other grading.Dataset) bool { return other.Name == dataset.Name }) {
+				return fmt.Errorf("%s: another --data has a test named %s too", name, dataset.Name)
+			}
+			inheritArgs(&dataset, into.Datasets)
+			datasets = append(datasets, dataset)
+		}
+	}
+	into.Datasets = datasets
+	return nil
+}
+
+// inheritArgs gives a test that brings no arguments those of the old test of its name.
+// A new name takes the validator's arguments from the last old test.
+func inheritArgs(dataset *grading.Dataset, old []grading.Dataset) {
+	from := old[len(old)-1].Test
+	if at := slices.IndexFunc(old, func(other grading.Dataset) bool { return other.Name == dataset.Name }); at >= 0 {
+		from = old[at].Test
+		if dataset.Test.Args == nil {
+			dataset.Test.Args = from.Args
+		}
+	}
+	if dataset.Test.ValidatorArgs == nil {
+		dataset.Test.ValidatorArgs = from.ValidatorArgs
+	}
+}
+
+func (l *Loader) loadBuiltIn(builtIn solver.Problem) (*problem.Problem, error) {
+	files, err := intake.Datasets(l.Data, true)
+	if err != nil {
+		return nil, err
+	}
+	datasets, err := builtin.ForGrading(builtIn, files, l.ForPrograms, l.Spool)
+	return &problem.Problem{Problem: datasets, Suite: len(files) == 0}, err
+}

@@ -1,0 +1,87 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
+	"gradestream/internal/solver"
+)
+
+// LoadFor reads the problems that hand-ins are for, and returns the index of each one's.
+// Where they name their problem, name is a folder of packages.
+func (l *Loader) LoadFor(name string, handIns []intake.HandIn) (problems []*problem.Problem, indexes []int, err error) {
+	indexes = make([]int, len(handIns))
+	if !slices.ContainsFunc(handIns, func(h intake.HandIn) bool { return h.Problem != "" }) {
+		only, err := l.Load(name)
+		return []*problem.Problem{only}, indexes, err
+	}
+	indexOf := map[string]int{}
+	for i := range handIns {
+		handIn := &handIns[i]
+		path, err := findAmong(name, handIn.Problem)
+		if err != nil && handIn.Line != "" {
+			return nil, nil, fmt.Errorf("%s: %w", handIn.Line, err)
+		} else if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", handIn.Name, err)
+		}
+		if _, known := indexOf[path]; !known {
+			loaded, err := l.Load(path)
+			if err != nil {
+				return nil, nil, err
+			}
+			if slices.ContainsFunc(problems, func(other *problem.Problem) bool { return other.Name == loaded.Name }) {
+				return nil, nil, fmt.Errorf("%s: another problem is named %s too", path, loaded.Name)
+			}
+			indexOf[path], problems = len(problems), append(problems, loaded)
+		}
+		indexes[i] = indexOf[path]
+	}
+	return problems, indexes, nil
+}
+
+// findAmong returns what to load for a hand-in's problem, given the command's.
+func findAmong(argument, named string) (string, error) {
+	builtIn, isBuiltIn := solver.Find(argument)
+	namedBuiltIn, namesBuiltIn := solver.Find(named)
+	if isBuiltIn || isPackage(argument) {
+		absolute, _ := filepath.Abs(argument)
+		if own := filepath.Base(absolute); named == "" || named == own || named+".zip" == own || isBuiltIn && builtIn == namedBuiltIn {
+			return argument, nil
+		}
+		return "", fmt.Errorf("it is for the problem %q, not for %s; for several problems, name the folder that holds their packages", named, argument)
+	}
+	if named == "" {
+		return "", errors.New(`expected a "problem", since other submissions name theirs`)
+	}
+	if filepath.IsLocal(named) && !strings.ContainsAny(named, `/\`) && named != "." {
+		for _, path := range []string{named, named + ".zip"} {
+			// The separator keeps it from being taken for a built-in problem.
+			path = filepath.Clean(argument) + string(filepath.Separator) + path
+			if _, err := os.Stat(path); err == nil {
+				return path, nil
+			}
+		}
+	}
+	switch {
+	case namesBuiltIn:
+		return namedBuiltIn.Info().Name, nil
+	case named == filepath.Base(argument):
+		return argument, nil
+	}
+	return "", fmt.Errorf("%s holds no package named %q", argument, named)
+}
+
+func isPackage(name string) bool {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return true
+	}
+	_, err := os.Stat(filepath.Join(name, contents.SettingsFile))
+	return err == nil
+}

@@ -1,0 +1,103 @@
+// Package problem says what a problem is once it has been read. Each way to write one
+// is a Format in a sub-package, and the package loader chooses among them.
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"gradestream/internal/blob"
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/language"
+)
+
+// Limits for a problem that states none.
+const (
+	DefaultOutputLimit = 8 << 20
+	DefaultSourceLimit = 128 << 10
+	DefaultCompileTime = time.Minute
+	// DefaultMemoryLimit is the package format's, for programs, compilers and validators alike.
+	DefaultMemoryLimit = 2 << 30
+)
+
+// The bounds of a time limit.
+const (
+	MinTimeLimit = time.Millisecond
+	MaxTimeLimit = time.Hour
+)
+
+// Format reads problems that are written in one way.
+type Format interface {
+	// Detect reports whether a folder or zip is in this format.
+	Detect(*intake.Tree) bool
+	Load(*intake.Tree) (*Problem, error)
+	// LoadTests reads the tests alone, to stand in for those of another problem.
+	LoadTests(*intake.Tree, *grading.Problem) ([]grading.Dataset, error)
+}
+
+// Env is what every format reads with.
+type Env struct {
+	// Spool takes the problem's data.
+	Spool     *blob.Spool
+	Languages language.Set
+	// Warn is told where a problem bends its format.
+	Warn func(string)
+}
+
+// Problem is what a manifest holds of a problem, with what only planning needs.
+// Its time limit is zero if it has yet to be inferred.
+type Problem struct {
+	grading.Problem
+	// Solutions are a package's own submissions.
+	Solutions []ReferenceSolution
+	Timing    Timing
+	// Suite is set for a built-in problem on its own datasets.
+	Suite bool
+}
+
+// ReferenceSolution is one of a package's own submissions.
+type ReferenceSolution struct {
+	intake.HandIn
+	Promise grading.Promise
+	// Accepted is set for one that the time limit may be inferred from.
+	Accepted bool
+	// Note, if set, says what in the package bends the format.
+	Note string
+}
+
+// Timing is how a package turns its slowest accepted run into a limit: times Factor, rounded up to a Step.
+type Timing struct {
+	Factor float64
+	Step   time.Duration
+}
+
+// Override applies overrides on top of those that the problem has.
+func (p *Problem) Override(o grading.Overrides) {
+	if o.Time != 0 {
+		p.Overrides.Time = o.Time
+		p.Limits.Time, p.Limits.LanguageTime = o.Time, nil
+		p.TimeOrigin, p.TimeInferred = "from --time-limit", false
+	}
+	if o.Memory != 0 {
+		p.Overrides.Memory, p.Limits.Memory = o.Memory, o.Memory
+	}
+	p.Overrides.Comparison = cmp.Or(o.Comparison, p.Overrides.Comparison)
+}
+
+// InferTimeLimit sets the time limit from the slowest run of an accepted solution.
+func (p *Problem) InferTimeLimit(slowest *grading.Span) {
+	took := time.Duration(slowest.CPUMillis) * time.Millisecond
+	steps := max(math.Ceil(float64(took)*p.Timing.Factor/float64(p.Timing.Step)), 1)
+	p.Limits.Time, p.TimeInferred = min(time.Duration(steps)*p.Timing.Step, MaxTimeLimit), true
+	p.TimeOrigin = fmt.Sprintf("inferred: %s took %s on %s, times %g, rounded up", slowest.Submission, took, slowest.Dataset, p.Timing.Factor)
+}
+
+// KeepTimeOf takes over the limit that an earlier batch had, if this problem has none yet.
+func (p *Problem) KeepTimeOf(earlier *grading.Problem) {
+	if p.Limits.Time == 0 {
+		p.Limits.Time, p.TimeOrigin, p.TimeInferred = earlier.Limits.Time, earlier.TimeOrigin, earlier.TimeInferred
+	}
+}

@@ -1,0 +1,133 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gradestream/internal/blob"
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/plan"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/loader"
+	"gradestream/internal/text"
+)
+
+// GradeRequest asks for verdicts on submissions.
+type GradeRequest struct {
+	BatchOptions
+	// Problem is a built-in problem's name, or the path of a package, of a folder of tests or of a folder of packages.
+	Problem string
+	// Submissions and Data are paths. Data stands in for the problem's own.
+	Submissions, Data []string
+	Overrides         grading.Overrides
+	// Language, if set, is taken for every submission that names none.
+	Language string
+	// Single takes a folder or zip as one submission.
+	Single   bool
+	FailFast bool
+}
+
+// Grade stores the submissions as a batch, and writes their verdicts.
+func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
+	if err := req.check(); err != nil {
+		return err
+	}
+	spool, err := blob.NewSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	load := s.newLoader(spool, req.Data, req.Overrides)
+	var planned *plan.Plan
+	var problems []*problem.Problem
+	read := func() (err error) {
+		planned, problems, err = planGrading(load, &req)
+		return err
+	}
+	return s.withInput(ctx, req.BatchOptions, read, func(c *connection) error {
+		s.warnLeftOut(planned)
+		if err := c.setTimeLimits(ctx, req.Name, load.Env, problems, &planned.Manifest); err != nil {
+			return err
+		}
+		_, err := c.run(ctx, "grade", req.BatchOptions, &planned.Manifest, spool)
+		return err
+	})
+}
+
+// DryRun plans a grading. It touches no broker, and keeps no content.
+func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, error) {
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	spool, err := blob.NewSpool()
+	if err != nil {
+		return nil, err
+	}
+	defer spool.Close()
+	var planned *plan.Plan
+	if err := readInput(ctx, func() (err error) {
+		planned, _, err = planGrading(s.newLoader(spool, req.Data, req.Overrides), &req)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return planned, nil
+}
+
+func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.Overrides) *loader.Loader {
+	warn := func(warning string) { s.notify(Warning(warning)) }
+	return &loader.Loader{Env: problem.Env{Spool: spool, Languages: s.Languages, Warn: warn}, Data: data, Overrides: overrides}
+}
+
+func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
+	planned := plan.New(load.Spool, load.Languages)
+	planned.Manifest.FailFast = req.FailFast
+	if req.Language != "" {
+		lang, err := load.Languages.Find(req.Language)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--language: %w", err)
+		}
+		planned.Language = lang
+	}
+	handIns, err := intake.Collect(req.Submissions, req.Single, load.Spool)
+	if err != nil {
+		return nil, nil, err
+	}
+	programs, answers := plan.Kinds(handIns, load.Languages)
+	load.ForPrograms = programs || planned.Language != nil
+	problems, indexes, err := load.LoadFor(req.Problem, handIns)
+	if err != nil {
+		return nil, nil, err
+	}
+	planned.NoAnswers = problems[0].Suite
+	if planned.NoAnswers && answers && !load.ForPrograms {
+		return nil, nil, errors.New("answer files need --data, the dataset that they answer")
+	}
+	for _, loaded := range problems {
+		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
+	}
+	return planned, problems, planned.AddAll(handIns, indexes)
+}
+
+// warnLeftOut names files that play no part in a verdict. An UNGRADED submission's record names its own.
+func (s *Service) warnLeftOut(planned *plan.Plan) {
+	const mostNamed = 20
+	count := 0
+	for i, files := range planned.LeftOut {
+		submission := &planned.Manifest.Submissions[i]
+		if submission.Kind == grading.UngradedPart {
+			continue
+		}
+		for _, file := range files {
+			count++
+			if count <= mostNamed {
+				s.warnf("%s: %s is left out: %s", submission.Name, file.Path, file.Reason)
+			}
+		}
+	}
+	if count > mostNamed {
+		s.warnf("%s left out; --dry-run lists them all", text.Plural(count-mostNamed, "more file"))
+	}
+}

@@ -1,0 +1,102 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"gradestream/internal/batch"
+	"gradestream/internal/blob"
+	"gradestream/internal/grading"
+	"gradestream/internal/plan"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/loader"
+	"gradestream/internal/report/diff"
+	"gradestream/internal/text"
+)
+
+// RejudgeRequest asks for new verdicts on a batch's stored submissions.
+type RejudgeRequest struct {
+	BatchOptions
+	// Batch names the earlier batch. Its data, limits and comparison hold, except for what is given here.
+	Batch string
+	// Problem and Data are paths of a corrected problem and of other data.
+	Problem   string
+	Data      []string
+	Overrides grading.Overrides
+	// Verdicts, if set, selects the submissions that have such a case. The others keep their verdicts.
+	Verdicts []grading.Verdict
+}
+
+// Rejudge grades the submissions as a new batch, writes their verdicts, and returns both gradings. Detached, it returns none.
+func (s *Service) Rejudge(ctx context.Context, req RejudgeRequest) (gradings *Gradings, err error) {
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	spool, err := blob.NewSpool()
+	if err != nil {
+		return nil, err
+	}
+	defer spool.Close()
+	err = s.withBroker(ctx, func(c *connection) error {
+		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides))
+		return err
+	})
+	return gradings, err
+}
+
+func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loader.Loader) (*Gradings, error) {
+	old, err := c.openGrading(ctx, req.Batch)
+	if err != nil {
+		return nil, err
+	}
+	planned, before, err := c.planRejudge(ctx, req, load, old)
+	if err != nil {
+		return nil, err
+	}
+	submissions := len(planned.Manifest.Submissions)
+	c.noticef("grading %d of %s again", planned.Judged, text.Plural(submissions, "submission"))
+	if kept := submissions - planned.Judged; kept > 0 && planned.HasOtherData() {
+		c.warnf("--verdict lets %s keep verdicts from other data or another checker", text.Plural(kept, "submission"))
+	}
+	b, err := c.run(ctx, "rejudge", req.BatchOptions, &planned.Manifest, rejudgeBlobs{load.Spool, c.client.Blobs(old.ID)})
+	if err != nil || req.Detach {
+		return nil, err
+	}
+	after, err := c.snapshot(ctx, b)
+	return &Gradings{Old: before, New: after}, err
+}
+
+// planRejudge also returns the old verdicts, which it reads on the way.
+func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load *loader.Loader, old *batch.Batch) (*plan.Rejudge, *diff.Snapshot, error) {
+	var problems []*problem.Problem
+	if err := readInput(ctx, func() (err error) {
+		problems, err = load.LoadAgain(old.Manifest, req.Problem)
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	planned := plan.NewRejudge(load.Env, old.Manifest, c.client.Blobs(old.ID), problems)
+	before := diff.NewSnapshot(old.Name, old.Manifest)
+	err := c.read(ctx, old, false, func(result *grading.Result) error {
+		before.Add(result)
+		return planned.Add(ctx, result, req.Verdicts)
+	})
+	if errors.Is(err, plan.ErrOtherTests) {
+		return nil, nil, badInput(err)
+	}
+	return planned, before, errors.Join(err, planned.Close())
+}
+
+// rejudgeBlobs are the new blobs, and those of the old batch.
+type rejudgeBlobs struct {
+	spool *blob.Spool
+	old   blob.Source
+}
+
+func (r rejudgeBlobs) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
+	if r.spool.Has(ref) {
+		return r.spool.Open(ctx, ref)
+	}
+	return r.old.Open(ctx, ref)
+}

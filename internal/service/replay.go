@@ -1,0 +1,67 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gradestream/internal/batch"
+	"gradestream/internal/grading"
+)
+
+// Replay writes a stored batch's results. With follow it waits for those that are still to come.
+func (s *Service) Replay(ctx context.Context, name string, follow bool, output Output) error {
+	return s.withBroker(ctx, func(c *connection) error {
+		b, err := c.openBatch(ctx, name)
+		if err != nil {
+			return err
+		}
+		return c.write(ctx, b, follow, output)
+	})
+}
+
+// ReplayAll reads the records of all batches.
+func (s *Service) ReplayAll(ctx context.Context, stream batch.Stream) error {
+	err := s.withBroker(ctx, func(c *connection) error { return stream.Read(ctx, c.client) })
+	if errors.Is(err, batch.ErrCursor) {
+		return badInput(err)
+	}
+	return err
+}
+
+func (c *connection) write(ctx context.Context, b *batch.Batch, follow bool, output Output) error {
+	out, err := output(b.Name, b.Manifest)
+	if err != nil {
+		return err
+	}
+	if err := c.read(ctx, b, follow, out.Write); err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// read gives each task's result in order. With follow it waits for them.
+func (c *connection) read(ctx context.Context, b *batch.Batch, follow bool, each func(*grading.Result) error) error {
+	reader := batch.Reader{Result: each, Unreadable: func(err error) { c.warnf("batch %s: %v", b.Name, err) }}
+	if !follow {
+		return b.Read(ctx, reader)
+	}
+	c.notify(WaitStarted{Cases: b.Cases})
+	defer c.notify(WaitEnded{})
+	reader.Progress = func(cases int) { c.notify(Progress{Cases: cases}) }
+	reader.Unserved = c.warnUnserved
+	return b.Follow(ctx, reader)
+}
+
+func (c *connection) warnUnserved(lanes []string) {
+	switch {
+	case len(lanes) == 0, c.hasLocalWorker:
+	case c.Embedded():
+		c.warnf("no live worker takes this batch; repeat the command that made it, with --batch, to go on")
+	case slices.Contains(lanes, grading.NativeLane):
+		c.warnf("no live worker takes this batch; it waits until a 'worker' is started")
+	default:
+		c.warnf("no live worker takes %s; those submissions wait until one does", strings.Join(lanes, ", "))
+	}
+}

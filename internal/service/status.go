@@ -1,0 +1,75 @@
+package service
+
+import (
+	"context"
+
+	"gradestream/internal/batch"
+	"gradestream/internal/jobs"
+)
+
+// Status is the state of batches and, if it was asked for, of the broker.
+type Status struct {
+	Batches []batch.Status
+	// Broker names the store or the servers, without secrets.
+	Broker      string
+	StoredBytes uint64
+	Backlogs    []jobs.Backlog
+	Workers     []jobs.WorkerInfo
+}
+
+// Status describes the named batches, or all. With withBroker it also asks for disk use, backlog and workers.
+func (s *Service) Status(ctx context.Context, names []string, withBroker bool) (*Status, error) {
+	status := &Status{}
+	return status, s.withBroker(ctx, func(c *connection) error {
+		batches, err := c.namedOrAll(ctx, names)
+		if err != nil {
+			return err
+		}
+		for _, b := range batches {
+			one, err := batch.StatusOf(ctx, c.client, b)
+			if err != nil {
+				return err
+			}
+			status.Batches = append(status.Batches, one)
+		}
+		if !withBroker {
+			return nil
+		}
+		return c.describeBroker(ctx, status)
+	})
+}
+
+func (c *connection) describeBroker(ctx context.Context, status *Status) (err error) {
+	status.Broker = c.where
+	status.StoredBytes, err = c.client.StoredBytes(ctx)
+	if err != nil {
+		return err
+	}
+	status.Backlogs, err = c.client.Backlogs(ctx)
+	if err != nil {
+		return err
+	}
+	status.Workers, err = c.client.Workers(ctx, nil)
+	return err
+}
+
+// Workers lists the live workers.
+func (s *Service) Workers(ctx context.Context) (workers []jobs.WorkerInfo, err error) {
+	err = s.withBroker(ctx, func(c *connection) error {
+		workers, err = c.client.Workers(ctx, nil)
+		return err
+	})
+	return workers, err
+}
+
+// BatchNames lists the batches that can be read, the oldest first.
+func (s *Service) BatchNames(ctx context.Context) (names []string, err error) {
+	err = s.withBroker(ctx, func(c *connection) error {
+		batches, err := c.client.Batches(ctx, func(error) {})
+		for _, b := range batches {
+			names = append(names, b.Name)
+		}
+		return err
+	})
+	return names, err
+}

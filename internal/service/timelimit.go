@@ -1,0 +1,130 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gradestream/internal/batch"
+	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
+	"gradestream/internal/language"
+	"gradestream/internal/plan"
+	"gradestream/internal/problem"
+	"gradestream/internal/score"
+	"gradestream/internal/text"
+	"gradestream/internal/wire"
+)
+
+// setTimeLimits gives each problem that has programs, and no limit, the one that the
+// batch of this name had, or else one that is measured now.
+func (c *connection) setTimeLimits(ctx context.Context, name string, env problem.Env, problems []*problem.Problem, manifest *grading.Manifest) error {
+	for i, loaded := range problems {
+		if !slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.ProgramPart }) {
+			continue
+		}
+		if err := c.keepResumedLimit(ctx, name, loaded); err != nil {
+			return err
+		}
+		if loaded.Limits.Time == 0 {
+			if err := c.measureTimeLimit(ctx, env, loaded); err != nil {
+				return err
+			}
+		}
+		manifest.Problems[i] = loaded.Problem
+		if !loaded.BuiltIn && loaded.Overrides.Time == 0 && manifest.Kind == grading.Grade {
+			c.notify(TimeLimitSet{Problem: &loaded.Problem})
+		}
+	}
+	return nil
+}
+
+// keepResumedLimit spares a resumed batch a second measurement, which could differ.
+func (c *connection) keepResumedLimit(ctx context.Context, name string, loaded *problem.Problem) error {
+	if name == "" || loaded.Limits.Time != 0 {
+		return nil
+	}
+	stored, err := c.openBatch(ctx, name)
+	if errors.Is(err, jobs.ErrNoBatch) || errors.Is(err, jobs.ErrNoBlob) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for i := range stored.Manifest.Problems {
+		if earlier := &stored.Manifest.Problems[i]; earlier.Name == loaded.Name {
+			loaded.KeepTimeOf(earlier)
+		}
+	}
+	return nil
+}
+
+// measureTimeLimit has the workers time a package's accepted solutions. The batch is named
+// after its content, so that later gradings on the same package get the same limit at no cost.
+func (c *connection) measureTimeLimit(ctx context.Context, env problem.Env, loaded *problem.Problem) error {
+	planned, err := plan.Timing(env, loaded, c.canRun(ctx))
+	if err != nil {
+		return badInput(err)
+	}
+	if len(planned.Manifest.Tasks) == 0 {
+		return badInputf("%s states no time limit, and has no accepted submission that can run here to infer one from; give --time-limit", loaded.Name)
+	}
+	b, err := batch.Create(ctx, c.client, "timing-"+wire.ManifestDigest(&planned.Manifest)[:16], &planned.Manifest, env.Spool)
+	if err != nil {
+		return err
+	}
+	if !b.Resumed {
+		c.noticef("%s states no time limit; timing its accepted submissions in batch %s", loaded.Name, b.Name)
+	}
+	timings, err := c.collectTimings(ctx, b)
+	if err != nil {
+		return err
+	}
+	if timings.Slowest == nil || timings.Incomplete {
+		// The next command should measure again, perhaps on a mended host.
+		if err := c.client.DeleteBatch(ctx, b.Batch); err != nil {
+			return err
+		}
+	}
+	failure := timings.Failure
+	if timings.Slowest == nil {
+		return badInputf("%s states no time limit, and none of its accepted submissions passes (%s is %s on %s: %s); give --time-limit",
+			loaded.Name, failure.Submission, failure.Verdict, failure.Dataset, text.FirstError(failure.Message))
+	}
+	if failure != nil {
+		c.warnf("%s: %s is %s on %s, and does not count towards the time limit", loaded.Name, failure.Submission, failure.Verdict, failure.Dataset)
+	}
+	loaded.InferTimeLimit(timings.Slowest)
+	return nil
+}
+
+func (c *connection) collectTimings(ctx context.Context, b *batch.Batch) (*score.Timings, error) {
+	timings := &score.Timings{}
+	return timings, c.whileJudged(ctx, b, func() error {
+		return c.read(ctx, b, true, func(result *grading.Result) error {
+			if result.Spans[0].Verdict == grading.Pending {
+				return fmt.Errorf("batch %s, which measures the time limit, was cancelled", b.Name)
+			}
+			timings.Add(result.Spans)
+			return nil
+		})
+	})
+}
+
+// canRun tells which languages the workers have. A fleet with no live worker is taken to have all.
+func (c *connection) canRun(ctx context.Context) plan.CanRun {
+	if c.Embedded() {
+		return func(lang *language.Definition) error {
+			_, err := c.programs.Toolchain(ctx, lang.Name)
+			return err
+		}
+	}
+	workers, _ := c.client.Workers(ctx, nil)
+	return func(lang *language.Definition) error {
+		if len(workers) > 0 && !slices.ContainsFunc(workers, func(w jobs.WorkerInfo) bool { return slices.Contains(w.Lanes, lang.Name) }) {
+			return fmt.Errorf("no live worker takes %s", lang.Name)
+		}
+		return nil
+	}
+}
