@@ -11,10 +11,16 @@ import (
 	"gradestream/internal/testkit"
 )
 
-// Each zip in testdata/stores is an embedded store that a release wrote, beside the
-// JSONL that its batches printed. It stands for stores that exist: never change one.
+// The zips in testdata/stores stand for stores that exist: never change one.
 func TestReleasedStoresReplayAndRejudge(t *testing.T) {
-	site := programSite(t, "gcc", "python3")
+	t.Parallel()
+	for _, build := range builds {
+		t.Run(build.name, func(t *testing.T) { replayAndRejudgeReleasedStore(t, build.site(t)) })
+	}
+}
+
+func replayAndRejudgeReleasedStore(t *testing.T, site *testkit.Site) {
+	t.Helper()
 	released, err := zip.OpenReader("testdata/stores/format-1.zip")
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +40,7 @@ func TestReleasedStoresReplayAndRejudge(t *testing.T) {
 			t.Fatal(err)
 		}
 		batch := strings.TrimSuffix(name, ".jsonl")
-		testkit.SameText(t, site.Output("replay", batch, "--format", "jsonl"), string(want))
+		wantOldFields(t, site.Output("replay", batch, "--format", "jsonl"), string(want))
 		// This reads every stored input, answer, source and validator.
 		if batch != "solved" {
 			site.Output("rejudge", batch, "--batch", batch+"-again", "--time-limit", "20s")

@@ -38,22 +38,36 @@ func Bin(tb testing.TB) string {
 }
 
 func install() error {
-	if binFolder == "" {
-		return errors.New("the package's TestMain must call testkit.Main")
+	root, err := moduleRoot()
+	if err != nil {
+		return err
 	}
+	return goInstall(root, ".", "-race="+strconv.FormatBool(Race), "./cmd/...")
+}
+
+// moduleRoot finds the checkout, and makes the test run's cached outcome depend on its sources.
+func moduleRoot() (string, error) {
 	goMod, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
-		return fmt.Errorf("find the module: %w", err)
+		return "", fmt.Errorf("find the module: %w", err)
 	}
 	root := filepath.Dir(strings.TrimSpace(string(goMod)))
 	// go test reuses a passed run until something that the test itself opened changes.
 	for _, sources := range []string{"go.mod", "cmd", "internal"} {
 		if err := filepath.WalkDir(filepath.Join(root, sources), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
-			return err
+			return "", err
 		}
 	}
-	build := exec.Command("go", "install", "-buildvcs=false", "-race="+strconv.FormatBool(Race), "./cmd/...")
-	build.Dir, build.Env = root, append(os.Environ(), "GOBIN="+binFolder)
+	return root, nil
+}
+
+// goInstall builds commands of the module at root into a subfolder of binFolder.
+func goInstall(root, subfolder string, args ...string) error {
+	if binFolder == "" {
+		return errors.New("the package's TestMain must call testkit.Main")
+	}
+	build := exec.Command("go", append([]string{"install", "-buildvcs=false"}, args...)...)
+	build.Dir, build.Env = root, append(os.Environ(), "GOBIN="+filepath.Join(binFolder, subfolder))
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("install the commands: %w\n%s", err, out)
 	}

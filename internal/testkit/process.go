@@ -27,7 +27,7 @@ type Process struct {
 
 // Command prepares a run of submit or worker.
 func (s *Site) Command(program string, args ...string) *Process {
-	p := &Process{Cmd: exec.Command(filepath.Join(Bin(s.tb), program), args...), Patience: Patience, tb: s.tb, exited: make(chan struct{})}
+	p := &Process{Cmd: exec.Command(filepath.Join(s.bin, program), args...), Patience: Patience, tb: s.tb, exited: make(chan struct{})}
 	p.Cmd.Dir, p.Cmd.Env, p.Cmd.Stdout, p.Cmd.Stderr = s.Dir, s.Env, &p.Stdout, &p.Stderr
 	// A child that inherited the pipes must not keep the test waiting.
 	p.Cmd.WaitDelay = 10 * time.Second

@@ -3,6 +3,7 @@ package testkit
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -16,13 +17,22 @@ type Site struct {
 	// Env is the environment of the commands that are started from now on.
 	Env []string
 
-	tb testing.TB
+	tb  testing.TB
+	bin string
 }
 
 // NewSite makes an empty site, on which submit embeds its server.
 func NewSite(tb testing.TB) *Site {
 	tb.Helper()
-	return &Site{Dir: tb.TempDir(), Env: CleanEnv(Bin(tb), tb.TempDir()), tb: tb}
+	return &Site{Dir: tb.TempDir(), Env: CleanEnv(Bin(tb), tb.TempDir()), tb: tb, bin: Bin(tb)}
+}
+
+// WithBin returns a site with the same folder and store that runs the commands in bin, such as NextFormatsBin.
+// It starts with a copy of the environment. Brokers belong on the original site.
+func (s *Site) WithBin(bin string) *Site {
+	other := &Site{Dir: s.Dir, Env: slices.Clone(s.Env), tb: s.tb, bin: bin}
+	other.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return other
 }
 
 // CleanEnv is an environment that finds the commands in bin and keeps their files in home.
