@@ -17,7 +17,9 @@ var codingCookie = regexp.MustCompile(`\A(?:[^\n]*\n)?[ \t\f]*#[^\n]*coding[:=][
 // Source is Clean for source code, which compilers want as UTF-8. Text that is
 // not is read as GBK or Windows-1252, unless it names an encoding of its own.
 func Source(data []byte) []byte {
-	data, _ = io.ReadAll(Clean(bytes.NewReader(data))) // Memory cannot fail to be read.
+	if !isClean(data) {
+		data, _ = io.ReadAll(Clean(bytes.NewReader(data))) // Memory cannot fail to be read.
+	}
 	if utf8.Valid(data) {
 		return data
 	}

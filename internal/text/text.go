@@ -31,6 +31,11 @@ func Clean(r io.Reader) io.Reader {
 	return &lineEnds{source: source}
 }
 
+// isClean reports whether Clean would change nothing.
+func isClean(data []byte) bool {
+	return !bytes.HasPrefix(data, []byte(utf8BOM)) && !isUTF16(data) && !bytes.ContainsRune(data, '\r') && !bytes.HasSuffix(data, []byte{ctrlZ})
+}
+
 func isUTF16(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
 }

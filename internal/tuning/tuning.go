@@ -9,33 +9,32 @@ import (
 )
 
 const (
-	// heapTarget is how large a heap may grow before it is collected, while little of it is in use.
-	heapTarget = 160 << 20
-	// The heap may always double, so that collecting costs time in proportion to the work.
-	minGCPercent, maxGCPercent = 100, 400
+	// gcPercent lets a small heap grow fivefold between collections.
+	gcPercent = 400
+	// leastLimit is the soft limit while little is in use.
+	leastLimit = 200 << 20
+	// leastRoom is what the limit always leaves above the live heap.
+	leastRoom = 48 << 20
 )
 
-// TuneMemory lets garbage gather for speed, most of it message buffers and the embedded
-// server's caches. It sets no memory limit, under which a large manifest would be
-// collected without end. GOGC and GOMEMLIMIT take precedence.
+// TuneMemory lets garbage gather for speed, most of it message buffers and the embedded server's caches.
+// The soft limit follows the heap: under a fixed one, a large batch would be collected
+// without end. GOGC and GOMEMLIMIT take precedence.
 func TuneMemory() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		adjustAfterEachGC()
+		debug.SetGCPercent(gcPercent)
+		setLimitAfterEachGC()
 	}
 }
 
-func adjustAfterEachGC() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(gcPercentFor(live[0].Value.Uint64()))
+func setLimitAfterEachGC() {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	live, withPointers := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+	// A collection takes time for what holds pointers. Room in proportion to that keeps its share of the time the same.
+	debug.SetMemoryLimit(max(live+2*withPointers+leastRoom, leastLimit))
 	// Nothing refers to this value, so the next collection runs its cleanup.
-	runtime.AddCleanup(new(*byte), func(struct{}) { adjustAfterEachGC() }, struct{}{})
-}
-
-// gcPercentFor is the growth that takes a heap with so many live bytes to the target.
-func gcPercentFor(live uint64) int {
-	percent := int(100*heapTarget/max(live, 1<<20)) - 100
-	return min(max(percent, minGCPercent), maxGCPercent)
+	runtime.AddCleanup(new(*byte), func(struct{}) { setLimitAfterEachGC() }, struct{}{})
 }
 
 // AllowForSyncs adds processors for the embedded server, whose goroutines each hold one while they begin to wait for the disk.
