@@ -42,7 +42,10 @@ func newSmallDisk(t *testing.T) *smallDisk {
 	})
 	testkit.Eventually(t, "the disk is mounted", func() bool { return strings.HasSuffix(said.String(), "\n") })
 	if said.String() != "mounted\n" {
-		t.Skipf("this test needs a mount namespace: %s", &said)
+		if os.Getenv("CI") == "true" {
+			t.Fatalf("this test needs a user namespace: %s", &said)
+		}
+		t.Skipf("this test needs a user namespace: %s", &said)
 	}
 	d := &smallDisk{t: t, store: filepath.Join(point, "store"), holder: fmt.Sprint(holder.Process.Pid)}
 	d.ballast = filepath.Join("/proc", d.holder, "root", point, "ballast")

@@ -143,17 +143,35 @@ func TestMissingProgramIsAnError(t *testing.T) {
 	}
 }
 
+// rerunInNamespace runs the test again in a process that may mount, whoever the user is.
+func rerunInNamespace(t *testing.T) {
+	t.Helper()
+	again := exec.Command("/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$")
+	again.Env = append(os.Environ(), "SANDBOX_TEST_NAMESPACE=1")
+	again.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	output, err := again.CombinedOutput()
+	if err == nil && strings.Contains(string(output), "--- PASS") {
+		return
+	}
+	ranAndFailed := err != nil && again.ProcessState != nil
+	if ranAndFailed || os.Getenv("CI") == "true" {
+		t.Fatalf("in a user namespace: %v\n%s", err, output)
+	}
+	t.Skipf("this test needs to mount in a user namespace: %v\n%s", err, output)
+}
+
 func TestNoExecMountIsNamed(t *testing.T) {
+	if os.Getenv("SANDBOX_TEST_NAMESPACE") == "" {
+		rerunInNamespace(t)
+		return
+	}
 	s, spec, folder := sandboxFor(t), program(t, ""), t.TempDir()
-	runtime.LockOSThread() // For good, so that the thread's mounts end with the test.
-	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
-		t.Skipf("no mount namespace: %v", err)
-	}
-	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
-		t.Skipf("no private mounts: %v", err)
-	}
 	if err := unix.Mount("tmpfs", folder, "tmpfs", unix.MS_NOEXEC, ""); err != nil {
-		t.Skipf("no tmpfs: %v", err)
+		t.Skipf("no tmpfs: %v", err) // Under CI=true, the first process makes this a failure.
 	}
 	defer func() { _ = unix.Unmount(folder, unix.MNT_DETACH) }()
 	image := must(os.ReadFile(spec.Path))
