@@ -1,4 +1,5 @@
 # Build from the top of the repository: docker build -f deploy/Dockerfile -t gradestream .
+# Add --build-arg VERSION=v1.2.3 to set what --version prints.
 
 # GO_IMAGE must have Go in /usr/local/go. BASE_IMAGE must be Debian 12 or later.
 ARG GO_IMAGE=golang:1.26-bookworm
@@ -10,7 +11,9 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY cmd cmd
 COPY internal internal
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/ ./cmd/...
+# The builder has no Git history to take a version from.
+ARG VERSION=
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -X gradestream/internal/release.version=${VERSION}" -o /out/ ./cmd/...
 
 FROM ${BASE_IMAGE}
 # Slim images lack the manual folder, which the JDK's installation needs.
