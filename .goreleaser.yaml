@@ -42,7 +42,7 @@ archives:
       - completions
       # The docs link to these.
       - deploy/nats
-      - internal/language/languages.yaml
+      - internal/language/builtin
 
 nfpms:
   - formats: [deb]
@@ -63,7 +63,7 @@ nfpms:
       - {src: docs, dst: /usr/share/gradestream/docs}
       - {src: examples, dst: /usr/share/gradestream/examples}
       - {src: deploy/nats, dst: /usr/share/gradestream/deploy/nats}
-      - {src: internal/language/languages.yaml, dst: /usr/share/gradestream/internal/language/languages.yaml}
+      - {src: internal/language/builtin, dst: /usr/share/gradestream/internal/language/builtin}
       - {src: completions/bash, dst: /usr/share/bash-completion/completions}
       - {src: completions/zsh, dst: /usr/share/zsh/vendor-completions}
       - {src: completions/fish, dst: /usr/share/fish/vendor_completions.d}

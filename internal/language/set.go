@@ -3,7 +3,7 @@ package language
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -21,27 +21,28 @@ import (
 // None is the list of no languages, where an empty list would mean all.
 const None = "none"
 
-//go:embed languages.yaml
-var builtInFile []byte
+//go:embed builtin
+var builtInFiles embed.FS
 
 // Set is the languages that a process knows of, whether or not the host has them.
 type Set []*Definition
 
 // BuiltIn returns the languages that need no file.
-var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded(builtInFile) })
-
-//go:embed script.yaml
-var scriptFile []byte
+var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded("c", "cpp", "java", "python", "go") })
 
 // Script is the language of a validator that has its own build and run scripts. It is in no Set.
-var Script = sync.OnceValue(func() *Definition { return parseEmbedded(scriptFile)[0] })
+var Script = sync.OnceValue(func() *Definition { return parseEmbedded("script")[0] })
 
-func parseEmbedded(data []byte) Set {
-	set, err := parse(data)
-	if err != nil {
-		panic(err)
+func parseEmbedded(names ...string) (all Set) {
+	for _, name := range names {
+		data, readErr := builtInFiles.ReadFile("builtin/" + name + ".yaml")
+		set, err := parse(data)
+		if err := errors.Join(readErr, err); err != nil {
+			panic(err)
+		}
+		all = append(all, set...)
 	}
-	return set
+	return all
 }
 
 // Load returns the built-in languages and those of a file, if one is named.

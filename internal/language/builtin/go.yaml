@@ -1,0 +1,28 @@
+- name: go
+  title: Go
+  aliases: [golang]
+  extensions: [.go]
+  install: "Go (https://go.dev/dl, or Debian: apt install golang-go)"
+  probe: [go, env, GOVERSION, GOROOT]
+  version: '^(go\d\S*)'
+  home: '^(/.+)'
+  read: [/usr/share/go-*]
+  file_names: plain
+  # Without a HOME, Go keeps no telemetry. With its index on, a package that the cache lacks would not be found.
+  env: [HOME=, "GOROOT={home}", "GOCACHE={cache}", "GOPATH={tmp}/go", GOENV=off, GOWORK=off, GOTOOLCHAIN=local,
+    GOPROXY=off, GODEBUG=goindex=0, CGO_ENABLED=0, GOMAXPROCS=2, "GOMEMLIMIT={memory_mib}MiB"]
+  prepare:
+    command: ["{home}/bin/go", build, -trimpath, bufio, bytes, cmp, container/heap, container/list, errors, fmt, io,
+      io/ioutil, log, maps, math, math/big, math/bits, math/rand, os, regexp, slices, sort, strconv, strings, time]
+    linked: true
+  compile: ["{home}/bin/go", build, -trimpath, -buildvcs=false, -tags=ONLINE_JUDGE, "-ldflags=-s -w",
+    -o, "{out}/program", "{sources}"]
+  run: ["{out}/program"]
+  memory_allowance_mib: 8
+  out_of_memory: 'fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)'
+  sample: |
+    package main
+
+    import "fmt"
+
+    func main() { fmt.Println("ok") }

@@ -1,0 +1,48 @@
+- name: java
+  title: Java
+  extensions: [.java]
+  install: "a JDK (Debian: apt install default-jdk-headless)"
+  probe: [javac, "-J-XshowSettings:properties", -J-version]
+  version: '^(\S+ version "[^"]+")'
+  home: '^\s*java\.home = (.+)'
+  read: [/etc/java*, /etc/crypto-policies, /usr/share/crypto-policies, /usr/share/javazi*]
+  file_names: public-class
+  # An archive of the classes that javac and most programs load lets them start sooner.
+  # Where none can be made, the JDK's own stands in.
+  prepare:
+    files:
+      Warm.java: |
+        import java.io.*;
+        import java.math.BigInteger;
+        import java.util.*;
+
+        public class Warm {
+          public static void main(String[] args) throws IOException {
+            Scanner in = new Scanner(new ByteArrayInputStream("1 2 3.5 4 x\n".getBytes()));
+            PrintWriter out = new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out)));
+            List<Integer> list = new ArrayList<>(Arrays.asList(in.hasNextInt() ? in.nextInt() : 0, (int) in.nextLong()));
+            out.printf("%.2f %s %d%n", in.nextDouble(), in.nextBigInteger().multiply(BigInteger.TEN), in.nextLine().length());
+            list.sort((a, b) -> b - a);
+            out.println(list.stream().mapToInt(x -> x).sum() + " " + new TreeSet<>(list) + new PriorityQueue<>(list) + new LinkedList<>(list));
+            out.println(new StringTokenizer(new BufferedReader(new InputStreamReader(System.in)).readLine() + "x").nextToken());
+            out.flush();
+          }
+        }
+    command: [sh, -c, '"$0/bin/java" -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xmx256m -XX:DumpLoadedClassList=classes Warm.java &&
+      "$0/bin/java" -XX:+UseSerialGC -XX:-UsePerfData -Xmx256m -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile=made.jsa &&
+      cat made.jsa > "$1" || cat "$0/lib/server/classes.jsa" > "$1" || true', "{home}", "{cache}/classes.jsa"]
+  compile: ["{home}/bin/javac", "-J-XX:+IgnoreUnrecognizedVMOptions", "-J-Xlog:disable", "-J-XX:SharedArchiveFile={cache}/classes.jsa",
+    "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", -J-Xms64m, -J-Xmx768m, -J-Xss16m,
+    -encoding, UTF-8, -nowarn, "-proc:none", -XDstringConcat=inline, -d, "{out}", "{sources}"]
+  # The young generation comes on top, so that one array can take the whole limit. The JVM's warnings would go to standard output.
+  # Compiling a little later spares a short run the compiler's work.
+  run: ["{home}/bin/java", "-XX:+IgnoreUnrecognizedVMOptions", "-Xlog:disable", "-XX:SharedArchiveFile={cache}/classes.jsa",
+    "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism",
+    "-Xmn{young_mib}m", "-XX:CompileThresholdScaling=5", "-Xmx{heap_mib}m", "-Xss{stack_mib}m",
+    -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}", "{class}"]
+  memory_allowance_mib: 96
+  out_of_memory: 'java\.lang\.OutOfMemoryError|Too small (?:maximum|initial) heap'
+  sample: |
+    public class Sample {
+      public static void main(String[] args) { System.out.println("ok"); }
+    }
