@@ -63,7 +63,7 @@ func (a *app) printPlan(planned *plan.Plan) error {
 		leftOut := row.LeftOut
 		if row.Language == "" {
 			// The message has named the first few.
-			leftOut = leftOut[min(len(leftOut), plan.NamedInUngraded):]
+			leftOut = leftOut[min(len(leftOut), plan.NamedLeftOut):]
 		}
 		for _, file := range leftOut {
 			notes = append(notes, file.Path+" is left out: "+file.Reason)

@@ -41,6 +41,7 @@ folder that holds NAME.out for each NAME.in.`,
 	}
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
+	flags.addStrictTo(cmd)
 	cmd.Flags().StringVar(&flags.request.Language, "language", "", "take every submission as this language, whatever its files are called")
 	cmd.Flags().StringArrayVar(&flags.request.Data, "data", nil, "a dataset or a folder of them, in place of the problem's own; may be repeated")
 	cmd.Flags().BoolVar(&flags.request.Single, "single", false, "take a folder or zip as one submission")

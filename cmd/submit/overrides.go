@@ -19,6 +19,7 @@ type problemFlags struct {
 	time       timeLimit
 	memory     memoryLimit
 	comparison grading.Comparison
+	strict     bool
 }
 
 func (f *problemFlags) addTo(cmd *cobra.Command) {
@@ -29,11 +30,16 @@ func (f *problemFlags) addTo(cmd *cobra.Command) {
 	flags.Var((*tolerance)(&f.comparison.Absolute), "float-absolute-tolerance", "accept numbers within this absolute error")
 	flags.Var((*tolerance)(&f.comparison.Relative), "float-relative-tolerance", "accept numbers within this relative error")
 	flags.BoolVar(&f.comparison.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a package's output")
-	flags.BoolVar(&f.comparison.SpaceSensitive, "space-change-sensitive", false, "demand the answer's exact white space")
+	flags.BoolVar(&f.comparison.SpaceSensitive, "space-change-sensitive", false, "require the answer's exact white space")
+}
+
+// addStrictTo is for the verbs that take more than packages, which are always strict.
+func (f *problemFlags) addStrictTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "forgive nothing, such as void main() or an uninitialised variable")
 }
 
 func (f *problemFlags) overrides() grading.Overrides {
-	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison}
+	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict}
 }
 
 type tolerance grading.Tolerance

@@ -23,7 +23,10 @@ func (a *app) output(filter report.Filter) service.Output {
 		if filter.Submission != "" && !slices.ContainsFunc(manifest.Submissions, isNamed) {
 			return nil, badInput(fmt.Errorf("batch %s has no submission %q", batch, filter.Submission))
 		}
-		p := &printer{app: a, batch: batch, manifest: manifest, filter: filter, counts: map[grading.Verdict]int{}}
+		p := &printer{
+			app: a, batch: batch, manifest: manifest, filter: filter,
+			counts: map[grading.Verdict]int{}, toolchains: report.Toolchains{},
+		}
 		switch {
 		case a.format != report.HTML:
 			p.out = report.New(a.console.stdout, batch, manifest, a.reportOptions(filter))
@@ -44,8 +47,9 @@ type printer struct {
 	manifest *grading.Manifest
 	filter   report.Filter
 
-	counts map[grading.Verdict]int
-	named  int
+	counts     map[grading.Verdict]int
+	toolchains report.Toolchains
+	named      int
 	// broken names the submissions that break their promise.
 	broken []string
 }
@@ -55,6 +59,7 @@ func (p *printer) Write(result *grading.Result) error {
 		return err
 	}
 	p.count(result)
+	p.toolchains.Add(result)
 	return nil
 }
 
@@ -102,6 +107,9 @@ func (p *printer) name(format string, args ...any) {
 
 func (p *printer) conclude() {
 	name := p.batch
+	for _, difference := range p.toolchains.Differences() {
+		p.console.warn("batch %s: %s", name, difference)
+	}
 	var faults, codes []string
 	for _, verdict := range grading.Verdicts() {
 		if count := p.counts[verdict]; count > 0 && !verdict.Clean() {

@@ -24,8 +24,9 @@ func (a *app) rejudgeCommand() *cobra.Command {
 		Short: "Grade a batch's stored submissions again, as a new batch",
 		Long: `Grade a batch's stored submissions again, as a new batch. The old one stays.
 
-It needs none of the original files. Data, limits and comparing are the old batch's,
-except for what the flags change. It ends by showing what changed, on standard error.`,
+It needs none of the original files. Data, limits and comparison settings are the old
+batch's, except for what the flags change. It ends by showing what changed, on
+standard error.`,
 		Example: `  submit rejudge hw1 --problem tests/ --batch hw1-fixed --format csv > gradebook.csv
   submit rejudge hw1 --time-limit 3s --verdict TLE
   submit rejudge hw1 --verdict JE`,
@@ -35,6 +36,7 @@ except for what the flags change. It ends by showing what changed, on standard e
 	}
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
+	flags.addStrictTo(cmd)
 	cmd.Flags().StringVar(&flags.problem, "problem", "", "the corrected package or folder of tests; for several problems, the folder of their packages")
 	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset or a folder of them, in place of all the batch's; may be repeated")
 	cmd.Flags().StringSliceVar(&flags.verdicts, "verdict", nil, "grade only submissions that have a case with one of these `verdicts`; carry the rest over")

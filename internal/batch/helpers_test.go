@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -100,9 +101,9 @@ func follow(ctx context.Context, t *testing.T, b *Batch) (endsWith func(...gradi
 	}
 }
 
-func same[T comparable](t *testing.T, got, want []T) {
+func same[T any](t *testing.T, got, want []T) {
 	t.Helper()
-	if !slices.Equal(got, want) {
+	if !slices.EqualFunc(got, want, func(a, b T) bool { return reflect.DeepEqual(a, b) }) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
 }

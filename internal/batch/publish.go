@@ -45,6 +45,11 @@ func NewName(prefix string, now time.Time) string {
 // Create stores a batch, or resumes the same one under that name, cancelled or not. Publish comes next.
 func Create(ctx context.Context, client *jobs.Client, name string, manifest *grading.Manifest, source blob.Source) (*Batch, error) {
 	stored, existed, err := client.CreateBatch(ctx, name, manifest)
+	if err == nil && existed && stored.PlanRevision < grading.PlanRevision {
+		// The batch stays as its release planned it, which may have kept files that this one does not.
+		manifest, err = client.Manifest(ctx, stored)
+		source = blob.FirstOf(source, client.StoredBlobs(stored.ID))
+	}
 	if err == nil && stored.Cancelled {
 		err = client.Uncancel(ctx, stored)
 		stored.Cancelled = false

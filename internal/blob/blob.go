@@ -88,3 +88,15 @@ func (j *joined) Read(p []byte) (n int, err error) {
 	}
 	return n, err
 }
+
+// FirstOf reads each blob from first if that has it, and else from second.
+func FirstOf(first, second Source) Source { return fallback{first, second} }
+
+type fallback struct{ first, second Source }
+
+func (f fallback) Open(ctx context.Context, ref Ref) (io.Reader, error) {
+	if r, err := f.first.Open(ctx, ref); err == nil {
+		return r, nil
+	}
+	return f.second.Open(ctx, ref)
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/text"
@@ -16,6 +15,7 @@ import (
 type tokenRules struct {
 	grading.Comparison
 	absolute, relative float64
+	exactNumbers       bool
 }
 
 // Difference is the first place where output fails its answer.
@@ -23,11 +23,14 @@ type Difference struct {
 	Message string
 	// AnswerAt and OutputAt are the offsets of the tokens that differ.
 	AnswerAt, OutputAt int64
+	// Surplus is set if the output has all of the answer, and then more.
+	Surplus bool
 }
 
 // Tokens is the default validator. It returns nil for output that it accepts.
-func Tokens(answer, output io.Reader, comparison grading.Comparison) (*Difference, error) {
-	rules := tokenRules{Comparison: comparison}
+// Without exactNumbers it rounds numbers as the package format does.
+func Tokens(answer, output io.Reader, comparison grading.Comparison, exactNumbers bool) (*Difference, error) {
+	rules := tokenRules{Comparison: comparison, exactNumbers: exactNumbers}
 	rules.absolute, rules.relative = comparison.Tolerances()
 	want, got := newTokenizer(answer), newTokenizer(output)
 	for {
@@ -41,7 +44,7 @@ func Tokens(answer, output io.Reader, comparison grading.Comparison) (*Differenc
 			if len(got.token) == 0 && len(want.token) > 0 {
 				message = cause
 			}
-			return &Difference{Message: message, AnswerAt: want.at, OutputAt: got.at}, nil
+			return &Difference{Message: message, AnswerAt: want.at, OutputAt: got.at, Surplus: len(want.token) == 0}, nil
 		}
 		if len(want.token) == 0 {
 			return nil, nil
@@ -60,14 +63,9 @@ func (r *tokenRules) compare(want, got *tokenizer) (cause string) {
 	case bytes.Equal(want.token, got.token):
 		return ""
 	}
-	if r.absolute >= 0 || r.relative >= 0 {
+	if r.HasTolerance() {
 		if right, isNumber := text.ParseDecimal(want.token); isNumber {
-			given, isNumber := text.ParseDecimal(got.token)
-			off := math.Abs(given - right)
-			if isNumber && (off <= r.absolute || r.relative >= 0 && off <= r.relative*math.Abs(right)) {
-				return ""
-			}
-			return fmt.Sprintf("expected %s within the tolerance, got %s", quote(want.token, 0), quote(got.token, 0))
+			return r.compareNumbers(right, want.token, got.token)
 		}
 	}
 	same := 0

@@ -43,7 +43,7 @@ func TestTokens(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := Tokens(strings.NewReader(test.answer), iotest.HalfReader(strings.NewReader(test.output)), flags)
+		got, err := Tokens(strings.NewReader(test.answer), iotest.HalfReader(strings.NewReader(test.output)), flags, false)
 		if err != nil || (got == nil) != (test.says == "") || got != nil && !strings.Contains(got.Message, test.says) {
 			t.Errorf("%.20q for %.20q with %q: got %+v, %v; want %q", test.output, test.answer, test.flags, got, err, test.says)
 		}
@@ -52,8 +52,38 @@ func TestTokens(t *testing.T) {
 
 func TestTokensTakeAFailedReadForNoDifference(t *testing.T) {
 	lost := errors.New("lost")
-	got, err := Tokens(strings.NewReader("a b"), io.MultiReader(strings.NewReader("a "), iotest.ErrReader(lost)), grading.Comparison{})
+	got, err := Tokens(strings.NewReader("a b"), io.MultiReader(strings.NewReader("a "), iotest.ErrReader(lost)), grading.Comparison{}, false)
 	if got != nil || !errors.Is(err, lost) {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAToleranceSparesNoWholeNumberOutsidePackages(t *testing.T) {
+	const long = "50000000000000001"
+	for _, test := range []struct {
+		flags, answer, output string
+		// inPackage and exact say whether it is accepted in either place.
+		inPackage, exact bool
+	}{
+		{"float_absolute_tolerance 1e-6", long, "50000000000000000", true, false},
+		{"float_absolute_tolerance 1e-6", long, "5e16", true, false},
+		{"float_absolute_tolerance 1e-6", long, "+" + long + ".0000001", true, true},
+		{"float_tolerance 1e-6", long, "50000000000000000", true, false},
+		{"float_tolerance 1e-6", "1000000007", "1000000008", true, false},
+		{"float_tolerance 1e-6", "1000000007", "1000000007.5", true, true},
+		{"float_tolerance 1e-6", "7", "007", true, true},
+		{"float_tolerance 1e-6", long, "1e-999999999", false, false},
+		{"float_absolute_tolerance 1", "7", "8", true, true},
+		{"float_relative_tolerance 0.1", "1000", "1050", true, true},
+	} {
+		flags, err := grading.ParseComparison(strings.Fields(test.flags))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for exact, want := range map[bool]bool{false: test.inPackage, true: test.exact} {
+			if got, err := Tokens(strings.NewReader(test.answer), strings.NewReader(test.output), flags, exact); (got == nil) != want || err != nil {
+				t.Errorf("%s for %s with %s, exact %t: got %+v, %v", test.output, test.answer, test.flags, exact, got, err)
+			}
+		}
 	}
 }

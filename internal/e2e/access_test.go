@@ -253,11 +253,13 @@ func TestOperatorsSettingsAreKept(t *testing.T) {
 	site.Submit("solve", poker).Stdin(pokerSample.input).Exits(0)
 	var streams, consumers int
 	visit(func(config jetstream.StreamConfig) {
-		if streams++; config.MaxBytes != maxBytes {
+		streams++
+		if config.MaxBytes != maxBytes {
 			t.Errorf("stream %s was changed: %+v", config.Name, config)
 		}
 	}, func(info *jetstream.ConsumerInfo) {
-		if consumers++; info.Config.MaxAckPending != maxAckPending || info.Config.AckWait != ackWait {
+		consumers++
+		if info.Config.MaxAckPending != maxAckPending || info.Config.AckWait != ackWait {
 			t.Errorf("a consumer of %s was changed: %+v", info.Stream, info.Config)
 		}
 	})

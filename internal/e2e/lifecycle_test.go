@@ -37,7 +37,8 @@ func TestTwoCommandsShareAStore(t *testing.T) {
 			}
 			for _, i := range order {
 				output, err := io.ReadAll(pipes[i])
-				if commands[i].Exits(0); err != nil {
+				commands[i].Exits(0)
+				if err != nil {
 					t.Fatal(err)
 				}
 				testkit.SameText(t, string(output), datasets[i].answer)

@@ -39,7 +39,8 @@ func gradePackage(t *testing.T, site *testkit.Site, class []handIn, flags ...str
 	site.Remove("class")
 	exit := 0
 	for _, h := range class {
-		if site.Write("class/"+h.path, h.source); strings.Contains(h.verdict, "JE") {
+		site.Write("class/"+h.path, h.source)
+		if strings.Contains(h.verdict, "JE") {
 			exit = 3
 		}
 	}

@@ -153,7 +153,8 @@ func TestWorkerStaysFlat(t *testing.T) {
 			}
 		}
 		gradeClass(t, site, class)
-		if last = footprintOf(t, worker, scratch); batch == 0 {
+		last = footprintOf(t, worker, scratch)
+		if batch == 0 {
 			first = last
 		}
 	}
@@ -186,7 +187,8 @@ func TestPreparedCacheIsSharedButNotWritable(t *testing.T) {
 	for _, r := range runRecords(t, site, 0, rolling, site.Write("a.sh", "wants"), site.Write("b.sh", "wants"), site.Write("c.sh", "wants"), "--data", "x.in") {
 		verdicts = append(verdicts, r.Verdict)
 	}
-	if slices.Sort(verdicts); strings.Join(verdicts, " ") != "AC WA WA" {
+	slices.Sort(verdicts)
+	if strings.Join(verdicts, " ") != "AC WA WA" {
 		t.Errorf("got %v, want one AC", verdicts)
 	}
 	gradeClass(t, site, []handIn{{"d.sh", "wants", "AC", ""}, {"e.sh", "", "WA", ""}})

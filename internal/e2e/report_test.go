@@ -27,8 +27,8 @@ func TestReportsKeepUsersTextAsText(t *testing.T) {
 	for format, original := range printed {
 		testkit.SameText(t, site.Output("replay", "hw", "--format", format), original)
 	}
-	if closeUp := site.Output("replay", "hw", "--submission", "=1+1.out"); strings.ContainsAny(closeUp, "\x1b\a") || !strings.HasPrefix(closeUp, "WA on 1\n") {
-		t.Errorf("the close-up is %q", closeUp)
+	if detail := site.Output("replay", "hw", "--submission", "=1+1.out"); strings.ContainsAny(detail, "\x1b\a") || !strings.HasPrefix(detail, "WA on 1\n") {
+		t.Errorf("the close-up is %q", detail)
 	}
 	if strings.Contains(printed["html"], "<script>alert") {
 		t.Error("the page holds an answer's markup")

@@ -39,6 +39,9 @@ func (t Tolerance) value() float64 {
 	return -1
 }
 
+// HasTolerance reports whether numbers may differ at all.
+func (c Comparison) HasTolerance() bool { return cmp.Or(c.Tolerance, c.Absolute, c.Relative) != "" }
+
 // Tolerances gives the allowed errors. A negative one is none.
 func (c Comparison) Tolerances() (absolute, relative float64) {
 	return cmp.Or(c.Absolute, c.Tolerance).value(), cmp.Or(c.Relative, c.Tolerance).value()
@@ -102,16 +105,21 @@ func (c Comparison) Args() (args []string) {
 // AppliedTo adds the comparison to a validator's arguments. If it has a tolerance, theirs are
 // dropped: one of them would still let through what a stricter flag means to stop.
 func (c Comparison) AppliedTo(args []string) []string {
-	hasTolerance := cmp.Or(c.Tolerance, c.Absolute, c.Relative) != ""
 	var kept []string
 	for i := 0; i < len(args); i++ {
-		if hasTolerance && isToleranceArg(args[i]) {
+		if c.HasTolerance() && isToleranceArg(args[i]) {
 			i++ // Its number goes with it.
 			continue
 		}
 		kept = append(kept, args[i])
 	}
 	return append(kept, c.Args()...)
+}
+
+// With returns the comparison with a later one applied to it.
+func (c Comparison) With(later Comparison) Comparison {
+	merged, _ := ParseComparison(later.AppliedTo(c.Args())) // They have been parsed before.
+	return merged
 }
 
 // MarshalJSON writes the arguments.

@@ -47,14 +47,18 @@ type Submission struct {
 	Kind PartKind `json:"-"`
 	Name string   `json:"name"`
 	// ID is the person's number in a course system.
-	ID      string `json:"id,omitempty"`
-	Problem int    `json:"problem,omitempty"`
+	ID string `json:"id,omitempty"`
+	// Late is set if the course system marks the hand-in so.
+	Late    bool `json:"late,omitempty"`
+	Problem int  `json:"problem,omitempty"`
 	// Answers has one entry for each of the problem's datasets.
 	Answers []Answer `json:"answers,omitempty"`
 	Program *Program `json:"program,omitempty"`
 	// Ungraded says why there is nothing to grade.
 	Ungraded string   `json:"ungraded,omitempty"`
 	Promise  *Promise `json:"promise,omitempty"`
+	// Notes say what was chosen or left out when the hand-in was read.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Program is source code in one language.
@@ -137,7 +141,8 @@ func (m *Manifest) EmptySpans(part Part) []Span {
 	problem := m.ProblemOf(part)
 	span := Span{Problem: problem.Name}
 	if part.Kind != SolvePart {
-		span.Submission = m.SubmissionOf(part).Name
+		submission := m.SubmissionOf(part)
+		span.Submission, span.ID, span.Notes = submission.Name, submission.ID, submission.Notes
 	}
 	switch part.Kind {
 	case UngradedPart:

@@ -31,6 +31,10 @@ type Problem struct {
 	Languages []string `json:"languages,omitempty"`
 	// FileWriting lets programs write in their working folder.
 	FileWriting bool `json:"file_writing,omitempty"`
+	// Forgiving grades a program that works for its author, though it bends its language's rules.
+	Forgiving bool `json:"forgiving,omitempty"`
+	// ExactNumbers keeps a tolerance that is meant for fractions from letting a wrong whole number pass.
+	ExactNumbers bool `json:"exact_numbers,omitempty"`
 }
 
 // AnyLanguage is the key of the files that are included in languages without their own.
@@ -41,6 +45,8 @@ type Overrides struct {
 	Time       time.Duration `json:"time_ns,omitempty"`
 	Memory     int64         `json:"memory_bytes,omitempty"`
 	Comparison Comparison    `json:"validator_args,omitzero"`
+	// Strict turns forgiving off.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // AnswerStem is the name, without its extension, of an answer file for a dataset.
@@ -72,6 +78,11 @@ func (p *Problem) ValidatorArgsFor(test *Test) []string {
 // ComparisonFor says how the default validator compares a test's output.
 func (p *Problem) ComparisonFor(test *Test) (Comparison, error) {
 	return ParseComparison(p.ValidatorArgsFor(test))
+}
+
+// CountsSpace reports whether white space counts in a test's output. A package's own validator may take the same argument.
+func (p *Problem) CountsSpace(test *Test) bool {
+	return slices.Contains(p.ValidatorArgsFor(test), argSpaceSensitive)
 }
 
 // WithIncluded returns a program with the problem's included files, which replace its own of the same name.
@@ -162,8 +173,10 @@ func (s *Slice) TextSize() int64 {
 
 // Test is an input of a package with its answer.
 type Test struct {
-	Input         blob.Ref `json:"input"`
-	Answer        blob.Ref `json:"answer"`
+	Input  blob.Ref `json:"input"`
+	Answer blob.Ref `json:"answer"`
+	// AnswerCleaned is set if the answer was saved with CR, a BOM or the like. Output is then cleaned in the same way.
+	AnswerCleaned bool     `json:"answer_cleaned,omitempty"`
 	ValidatorArgs []string `json:"validator_args,omitempty"`
 	// Args and Files are for the program: its arguments, and what its working folder holds.
 	Args  []string     `json:"args,omitempty"`

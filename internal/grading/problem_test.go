@@ -25,6 +25,13 @@ func TestAToleranceFlagReplacesThePackages(t *testing.T) {
 	}
 }
 
+func TestAToleranceFlagLeavesAValidatorsOwnArguments(t *testing.T) {
+	args := Comparison{Tolerance: "1e-3"}.AppliedTo(strings.Fields("float_compare strict float_tolerance 1"))
+	if got := strings.Join(args, " "); got != "float_compare strict float_tolerance 1e-3" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestIncludedFilesReplaceAProgramsOwn(t *testing.T) {
 	own, driver, other := SourceFile{Path: "own"}, SourceFile{Path: "main", Content: blob.Of([]byte("x"))}, SourceFile{Path: "other"}
 	problem := Problem{Included: map[string][]SourceFile{"c": {driver}, AnyLanguage: {other}}}

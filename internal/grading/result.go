@@ -37,6 +37,15 @@ type Span struct {
 	Message    string   `json:"message,omitempty"`
 	Details    []Detail `json:"details,omitempty"`
 	Run
+	SubmissionInfo
+}
+
+// SubmissionInfo is about the submission as a whole. Each of its spans and records has it.
+type SubmissionInfo struct {
+	// ID is the person's number in a course system.
+	ID string `json:"id,omitempty"`
+	// Notes are sentences that say what was chosen, left out or forgiven.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Run is what is known of a program's run on a dataset. Its cases share it.
@@ -44,6 +53,12 @@ type Run struct {
 	Language string `json:"language,omitempty"`
 	// Toolchain is the name and version of the compiler or interpreter.
 	Toolchain string `json:"toolchain,omitempty"`
+	// Definition is a digest of the language's definition: its commands, flags and allowances.
+	Definition string `json:"language_definition,omitempty"`
+	// Main is the file or class that was started.
+	Main string `json:"main,omitempty"`
+	// ExitCode is nil unless the program ended by itself.
+	ExitCode *int `json:"exit_code,omitempty"`
 	// Usage is nil when the program did not run.
 	*Usage
 }
@@ -75,6 +90,7 @@ type Record struct {
 	Dataset    string `json:"dataset,omitempty"`
 	Detail
 	Run
+	SubmissionInfo
 	Output string `json:"output,omitempty"`
 	Cursor string `json:"cursor,omitempty"`
 }
@@ -111,7 +127,7 @@ func (r *Result) Records() iter.Seq[Record] {
 		output, lines := r.Output, r.OutputLines
 		for i := range r.Spans {
 			span := &r.Spans[i]
-			record := Record{Batch: r.Batch, Problem: span.Problem, Submission: span.Submission, Dataset: span.Dataset, Run: span.Run}
+			record := Record{Batch: r.Batch, Problem: span.Problem, Submission: span.Submission, Dataset: span.Dataset, Run: span.Run, SubmissionInfo: span.SubmissionInfo}
 			for record.Detail = range span.Each() {
 				if len(lines) > 0 {
 					record.Output, output = cutLines(output, lines[0])

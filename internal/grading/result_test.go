@@ -2,6 +2,7 @@ package grading
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -17,7 +18,7 @@ func TestRecordsAndCountsExpandSpans(t *testing.T) {
 		{Batch: "b", Dataset: "a.in", Detail: Detail{Case: 7, Verdict: OK}, Output: "e\n"},
 		{Batch: "b", Submission: "ana", Detail: Detail{Verdict: Ungraded, Message: "empty"}},
 	}
-	if got := slices.Collect(result.Records()); !slices.Equal(got, want) {
+	if got := slices.Collect(result.Records()); !reflect.DeepEqual(got, want) {
 		t.Errorf("records:\n got %+v\nwant %+v", got, want)
 	}
 	counts := map[Verdict]int{}

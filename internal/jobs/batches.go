@@ -51,7 +51,9 @@ type Batch struct {
 	Tasks       int          `json:"tasks"`
 	Class       Class        `json:"class"`
 	Manifest    blob.Ref     `json:"manifest"`
-	Cancelled   bool         `json:"cancelled,omitempty"`
+	// PlanRevision is that of the release that planned the batch.
+	PlanRevision int  `json:"plan_revision,omitempty"`
+	Cancelled    bool `json:"cancelled,omitempty"`
 	// Deleting is set from the start of a deletion, which may be cut short, to its end.
 	Deleting bool `json:"deleting,omitempty"`
 
@@ -74,7 +76,7 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 		return nil, false, err
 	}
 	if batch.Manifest != fresh.Manifest {
-		return nil, false, fmt.Errorf("batch %s: %w", name, ErrNameTaken)
+		return batch, true, c.resumeEarlierPlan(ctx, batch, manifest)
 	}
 	if _, err := c.publicBlobs(batch.ID).Repairing().putBytes(ctx, data); err != nil {
 		return nil, false, err
@@ -90,11 +92,27 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	return batch, batch.ID != fresh.ID, err
 }
 
+// resumeEarlierPlan takes a batch with another manifest only if an earlier release made that of the same input.
+func (c *Client) resumeEarlierPlan(ctx context.Context, batch *Batch, planned *grading.Manifest) error {
+	taken := fmt.Errorf("batch %s: %w", batch.Name, ErrNameTaken)
+	if batch.PlanRevision >= grading.PlanRevision {
+		return taken
+	}
+	stored, err := c.Manifest(ctx, batch)
+	if errors.Is(err, ErrNoBlob) || wire.Unreadable(err) || err == nil && !planned.SameInput(stored) {
+		return taken
+	}
+	if err == nil {
+		_, err = c.Prepare(ctx, Lanes([]Class{batch.Class}, stored.Lanes()))
+	}
+	return err
+}
+
 func describeBatch(name string, manifest *grading.Manifest, stored blob.Ref) *Batch {
 	batch := &Batch{
 		Version: wire.Batch.Version, Name: name, ID: strings.ToLower(rand.Text()), Created: time.Now().UTC(),
 		Kind: manifest.Kind, Submissions: len(manifest.Submissions),
-		Tasks: len(manifest.Tasks), Class: classOf(len(manifest.Tasks)), Manifest: stored,
+		Tasks: len(manifest.Tasks), Class: classOf(len(manifest.Tasks)), Manifest: stored, PlanRevision: grading.PlanRevision,
 	}
 	for i := range manifest.Problems {
 		batch.Problems = append(batch.Problems, manifest.Problems[i].Name)

@@ -41,10 +41,17 @@ type Blobs struct {
 	public bool
 	// repairing makes a write check the chunks that it finds in place.
 	repairing bool
+	// storedOnly makes a read pass over the local copies.
+	storedOnly bool
 }
 
 // Blobs returns the blobs of the batch with this id.
 func (c *Client) Blobs(batchID string) Blobs { return Blobs{client: c, batchID: batchID} }
+
+// StoredBlobs is Blobs for a source of local copies, which must not read through itself.
+func (c *Client) StoredBlobs(batchID string) Blobs {
+	return Blobs{client: c, batchID: batchID, storedOnly: true}
+}
 
 func (c *Client) publicBlobs(batchID string) Blobs {
 	return Blobs{client: c, batchID: batchID, public: true}
@@ -165,7 +172,7 @@ func (b Blobs) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
 	if ref.Size == 0 || ref.Text != "" {
 		return strings.NewReader(ref.Text), nil
 	}
-	if local := b.client.localCopiesOf(b.batchID); local != nil {
+	if local := b.client.localCopiesOf(b.batchID); local != nil && !b.storedOnly {
 		// The source lacks what others stored, such as a result's overflow.
 		if r, err := local.source.Open(ctx, ref); err == nil {
 			return r, nil

@@ -33,8 +33,22 @@ func (e *evaluation) inputFile(ctx context.Context, dataset *grading.Dataset) (p
 	})
 }
 
-// checkCases holds a program's output against a built-in dataset's answer.
-func (e *evaluation) checkCases(ctx context.Context, dataset *grading.Dataset, output *os.File, span *grading.Span) error {
+// casesChecker compares a program's output with a built-in dataset's answer.
+type casesChecker struct {
+	*evaluation
+	dataset *grading.Dataset
+}
+
+func (c casesChecker) credit(ctx context.Context, output *os.File) (string, error) {
+	same, err := check.SameTokens(c.rightAnswer(ctx, c.blobs, c.problem, c.dataset), text.Clean(fromStart(output)))
+	if !same {
+		return "", err
+	}
+	return outputWasRight, err
+}
+
+func (c casesChecker) judge(ctx context.Context, output *os.File, span *grading.Span) error {
+	e, dataset := c.evaluation, c.dataset
 	clean := func() io.Reader { return text.Clean(fromStart(output)) }
 	// Each slice goes on reading where the last one stopped.
 	lines := bufio.NewReaderSize(clean(), check.BufferSize)

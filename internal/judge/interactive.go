@@ -33,7 +33,7 @@ func (e *evaluation) interact(ctx context.Context, test *openTest, job runner.Jo
 		if err != nil {
 			return err
 		}
-		span.Usage = e.usage(job, both.program)
+		e.recordRun(job, both.program, span)
 		// A validator that outlives a program which it kept waiting has seen an interaction cut short, so its word does not count.
 		keptWaiting := both.program.Exceeded == sandbox.Wall && job.Wall-both.validatorTook <= own*3/4
 		if !keptWaiting || both.validatorFirst && !both.validator.accepts() || both.validator.Exceeded != "" {
@@ -52,12 +52,12 @@ func (e *evaluation) interact(ctx context.Context, test *openTest, job runner.Jo
 func (e *evaluation) judgeInteraction(ctx context.Context, test *openTest, job runner.Job, both *interaction, span *grading.Span) error {
 	r := &both.validator
 	if !both.program.Succeeded() && (r.accepts() || r.rejects() && !both.validatorFirst) {
-		return e.recordFailedRun(ctx, job, both.program, span)
+		return e.recordFailedRun(ctx, failedRun{job: job, outcome: both.program, input: test.input}, span)
 	}
 	if err := e.recordValidatorRun(ctx, r, span); err != nil || span.Verdict != grading.WA {
 		return err
 	}
-	span.Details = []grading.Detail{exampleOf(test, span)}
+	span.Details = []grading.Detail{exampleOf(test.input, span)}
 	return nil
 }
 

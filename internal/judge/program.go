@@ -2,7 +2,6 @@ package judge
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"gradestream/internal/blob"
@@ -37,14 +36,15 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 	if err != nil {
 		return err
 	}
-	build, release, err := e.runner.Build(ctx, e.problem.WithIncluded(submission.Program), e.blobs, e.problem.Limits)
+	build, release, err := e.runner.Build(ctx, e.problem.WithIncluded(submission.Program), e.blobs, e.problem.Limits, e.problem.Forgiving)
 	defer release()
 	if err != nil {
 		return err
 	}
 	for i := range spans {
-		spans[i].Toolchain = build.Release
+		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
 	}
+	defer addBuildNotes(spans, build)
 	e.build = build
 	if build.CompileError != "" {
 		failToCompile(spans, build.CompileError)
@@ -91,11 +91,19 @@ func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset,
 	if err != nil {
 		return err
 	}
-	return e.run(ctx, e.job(dataset), path, span, func(output *os.File) error { return e.checkCases(ctx, dataset, output, span) })
+	return e.run(ctx, e.job(dataset), path, span, casesChecker{e, dataset})
 }
 
-// run runs the program on an input file, and has the output checked if the run succeeds.
-func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span *grading.Span, check func(output *os.File) error) error {
+// outputChecker compares what a program wrote with the answer to one dataset.
+type outputChecker interface {
+	// judge gives a span the verdict on the output of a run that succeeded.
+	judge(ctx context.Context, output *os.File, span *grading.Span) error
+	// credit says how right the output of a failed run was, or returns "".
+	credit(ctx context.Context, output *os.File) (string, error)
+}
+
+// run runs the program on an input file, and has the output checked.
+func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span *grading.Span, checker outputChecker) error {
 	input, err := os.Open(path)
 	if err != nil {
 		return err
@@ -111,11 +119,18 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span 
 	if err != nil {
 		return err
 	}
-	span.Usage = e.usage(job, outcome)
-	if !outcome.Succeeded() {
-		return e.recordFailedRun(ctx, job, outcome, span)
+	e.recordRun(job, outcome, span)
+	if outcome.Succeeded() {
+		return checker.judge(ctx, output, span)
 	}
-	return check(output)
+	failed := failedRun{job: job, outcome: outcome, input: path}
+	if outcome.Exceeded != sandbox.Output {
+		failed.outputNote, err = checker.credit(ctx, output)
+		if err != nil {
+			return err
+		}
+	}
+	return e.recordFailedRun(ctx, failed, span)
 }
 
 func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
@@ -123,36 +138,16 @@ func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
 	return runner.Job{Time: limits.TimeFor(e.build.Name), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
 }
 
-func (e *evaluation) usage(job runner.Job, outcome runner.Outcome) *grading.Usage {
-	return &grading.Usage{
+// recordRun notes what was started, what it took and how it ended.
+func (e *evaluation) recordRun(job runner.Job, outcome runner.Outcome, span *grading.Span) {
+	span.Main, span.ExitCode = e.build.Main(), nil
+	if outcome.Exceeded == "" && outcome.Signal == 0 {
+		span.ExitCode = new(outcome.ExitCode)
+	}
+	span.Usage = &grading.Usage{
 		CPUMillis: outcome.CPU.Milliseconds(), WallMillis: outcome.Wall.Milliseconds(), MemoryKiB: outcome.PeakMemory >> 10,
 		TimeLimitMillis: job.Time.Milliseconds(), MemoryLimitKiB: (job.Memory + e.build.MemoryAllowance()) >> 10,
 	}
-}
-
-// recordFailedRun gives a failed run its verdict. Messages hold no measured figure, so equal runs read the same.
-func (e *evaluation) recordFailedRun(ctx context.Context, job runner.Job, outcome runner.Outcome, span *grading.Span) error {
-	switch outcome.Exceeded {
-	case sandbox.CPU:
-		span.Verdict, span.Message = grading.TLE, fmt.Sprintf("the program used more than its %s of CPU time", job.Time)
-	case sandbox.Wall:
-		span.Verdict, span.Message = grading.TLE, fmt.Sprintf("the program was still sleeping or waiting after %s", runner.WallLimit(job.Time))
-	case sandbox.Memory:
-		span.Verdict, span.Message = grading.MLE, "the program needed more than its "+text.Size(job.Memory)+" of memory"
-	case sandbox.Output, sandbox.Disk:
-		span.Verdict, span.Message = grading.OLE, "the program wrote more than its "+text.Size(job.Output)+" of output"
-	case sandbox.Threads:
-		span.Verdict, span.Message = grading.RTE, fmt.Sprintf("the program started more than %d threads", runner.MaxThreads)
-	default:
-		span.Verdict, span.Message = grading.RTE, "the program "+outcome.Ending()
-		if outcome.Stderr != "" {
-			// As with a compiler's text, one case carries it for all.
-			whole := span.Message + "\n" + outcome.Stderr
-			span.Details = []grading.Detail{{Case: span.FirstCase, Verdict: grading.RTE, Message: whole}}
-		}
-		return e.runner.SelfTest(ctx, e.build.Name)
-	}
-	return nil
 }
 
 // hasMany reports whether a batch begins with a good number of programs in this one's language.

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 
 	"gradestream/internal/blob"
-	"gradestream/internal/check"
 	"gradestream/internal/grading"
 	"gradestream/internal/runner"
-	"gradestream/internal/text"
 )
 
 const (
@@ -66,7 +64,7 @@ func (e *evaluation) judgeTest(ctx context.Context, dataset *grading.Dataset, sp
 	if e.problem.Interactive() {
 		return e.interact(ctx, test, job, span)
 	}
-	return e.run(ctx, job, test.input, span, func(output *os.File) error { return e.checkOutput(ctx, test, output, span) })
+	return e.run(ctx, job, test.input, span, testChecker{e, test})
 }
 
 // prepareWorkDir gives the job a working folder of its own if the test has files for it, or it may write.
@@ -152,74 +150,4 @@ func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dat
 	}
 	defer output.Close()
 	return e.checkOutput(ctx, test, output, span)
-}
-
-// checkOutput gives the span the validator's verdict on the output.
-func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
-	if e.problem.Validator == nil {
-		return e.compareTokens(test, output, span)
-	}
-	if err := e.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
-		return err
-	}
-	answer, err := os.Open(test.answer)
-	if err != nil {
-		return err
-	}
-	defer answer.Close()
-	showDifference(test, answer, output, check.Difference{}, span)
-	return nil
-}
-
-func (e *evaluation) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
-	comparison, err := e.problem.ComparisonFor(test.Test)
-	if err != nil {
-		return err
-	}
-	answer, err := os.Open(test.answer)
-	if err != nil {
-		return err
-	}
-	defer answer.Close()
-	difference, err := check.Tokens(answer, fromStart(output), comparison)
-	span.Verdict = grading.AC
-	if difference != nil {
-		span.Verdict, span.Message = grading.WA, difference.Message
-		showDifference(test, answer, output, *difference, span)
-	}
-	return err
-}
-
-func showDifference(test *openTest, answer, output io.ReaderAt, at check.Difference, span *grading.Span) {
-	example := exampleOf(test, span)
-	example.Expected, example.Got = new(excerptAround(answer, at.AnswerAt)), new(excerptAround(output, at.OutputAt))
-	span.Details = []grading.Detail{example}
-}
-
-func fromStart(file io.ReaderAt) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
-
-func exampleOf(test *openTest, span *grading.Span) grading.Detail {
-	example := grading.Detail{Case: span.FirstCase, Verdict: span.Verdict, Message: span.Message}
-	if input, err := os.Open(test.input); err == nil {
-		defer input.Close()
-		example.Input = excerptAround(input, 0)
-	}
-	return example
-}
-
-// excerptAround shows a file from its start, or from shortly before an offset that lies further in.
-func excerptAround(file io.ReaderAt, offset int64) string {
-	const context, linesShown = 60, 10
-	buf := make([]byte, testExcerpt+1)
-	n, _ := file.ReadAt(buf, 0) // A failed read only shortens the example.
-	if offset < testExcerpt/2 && bytes.Count(buf[:min(int(offset), n)], []byte{'\n'}) < linesShown {
-		return text.Excerpt(buf[:n], testExcerpt)
-	}
-	before := min(offset, context)
-	n, _ = file.ReadAt(buf, offset-before)
-	start := bytes.LastIndexByte(buf[:min(int(before), n)], '\n') + 1
-	if start > 0 {
-		return "…\n" + text.Excerpt(buf[start:n], testExcerpt-context)
-	}
-	return "…" + text.Excerpt(buf[:n], testExcerpt-context)
 }

@@ -32,7 +32,7 @@ func (e *evaluation) buildValidators(ctx context.Context) (release func(), err e
 		return release, nil
 	}
 	for i := range e.problem.Validator.Programs {
-		build, one, err := e.runner.Build(ctx, &e.problem.Validator.Programs[i], e.blobs, e.problem.Limits)
+		build, one, err := e.runner.Build(ctx, &e.problem.Validator.Programs[i], e.blobs, e.problem.Limits, false)
 		releases = append(releases, one)
 		if err != nil {
 			return release, fmt.Errorf("the problem's validator: %w", err)

@@ -4,6 +4,9 @@
 package language
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -36,9 +39,12 @@ type Definition struct {
 	Prepare   *Preparation `yaml:"prepare"`
 	Compile   []string     `yaml:"compile"`
 	Run       []string     `yaml:"run"`
+	Forgive   []Fix        `yaml:"forgive"`
 
 	MemoryAllowanceMiB int64   `yaml:"memory_allowance_mib"`
 	OutOfMemory        Pattern `yaml:"out_of_memory"`
+	FailureLine        Pattern `yaml:"failure_line"`
+	MissingModule      Pattern `yaml:"missing_module"`
 	Sample             string  `yaml:"sample"`
 }
 
@@ -77,6 +83,14 @@ func (p *Pattern) UnmarshalYAML(node *yaml.Node) (err error) {
 	return nil
 }
 
+// MarshalText gives the expression.
+func (p Pattern) MarshalText() ([]byte, error) {
+	if !p.IsSet() {
+		return nil, nil
+	}
+	return p.expression.MarshalText()
+}
+
 // IsSet reports whether a pattern was given.
 func (p Pattern) IsSet() bool { return p.expression != nil }
 
@@ -93,6 +107,31 @@ func (p Pattern) find(text string) string {
 		return ""
 	}
 	return strings.TrimSpace(groups[len(groups)-1])
+}
+
+// FindLast returns the last match: the last of its groups that is not empty, or else the whole.
+func (p Pattern) FindLast(text string) string {
+	if !p.IsSet() {
+		return ""
+	}
+	matches := p.expression.FindAllStringSubmatch(text, -1)
+	if len(matches) == 0 {
+		return ""
+	}
+	groups := slices.DeleteFunc(matches[len(matches)-1], func(group string) bool { return group == "" })
+	if len(groups) == 0 {
+		return ""
+	}
+	return strings.TrimSpace(groups[len(groups)-1])
+}
+
+// Digest differs between definitions that could judge a program differently.
+func (d *Definition) Digest() string {
+	rules := *d
+	rules.Title, rules.Aliases, rules.Install, rules.Sample = "", nil, "", ""
+	encoded, _ := json.Marshal(&rules) // Strings and patterns always marshal.
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:6])
 }
 
 // A name is also a token of a subject and the name of a consumer.
@@ -122,6 +161,11 @@ func (d *Definition) check() error {
 	for _, extension := range slices.Concat(d.Extensions, d.AlsoCompiles, d.Companions) {
 		if len(extension) < 2 || path.Ext(extension) != extension {
 			return fmt.Errorf("%q is no extension: write it with one dot, such as .rs", extension)
+		}
+	}
+	for i := range d.Forgive {
+		if err := d.Forgive[i].check(); err != nil {
+			return fmt.Errorf("forgive, entry %d: %w", i+1, err)
 		}
 	}
 	words := slices.Concat(d.Env, d.Compile, d.Run, d.Read)

@@ -28,7 +28,7 @@ var builtInFiles embed.FS
 type Set []*Definition
 
 // BuiltIn returns the languages that need no file.
-var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded("c", "cpp", "java", "python", "go") })
+var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded("c", "java", "python", "go") })
 
 // Script is the language of a validator that has its own build and run scripts. It is in no Set.
 var Script = sync.OnceValue(func() *Definition { return parseEmbedded("script")[0] })

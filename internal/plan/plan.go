@@ -12,6 +12,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
+	"gradestream/internal/text"
 )
 
 const (
@@ -98,6 +99,8 @@ func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
 	}
 	if submission.Ungraded != "" {
 		submission.Kind = grading.UngradedPart
+	} else {
+		submission.Notes = append(submission.Notes, leftOutNotes(leftOut)...)
 	}
 	p.schedule(submission, leftOut)
 	return nil
@@ -122,13 +125,31 @@ func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used
 		submission.Kind = grading.AnswerPart
 		used, err = p.readAnswers(handIn, submission)
 	case lang == nil:
-	case problem.Languages != nil && !slices.Contains(problem.Languages, lang.Name):
-		submission.Ungraded = fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", lang.Name, strings.Join(problem.Languages, ", "))
+	case whyNotAllowed(problem, lang.Name) != "":
+		submission.Ungraded = whyNotAllowed(problem, lang.Name)
 	default:
 		submission.Kind = grading.ProgramPart
 		submission.Program, used, err = intake.ReadProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
 	}
 	return used, err
+}
+
+// whyNotAllowed is empty for a language that the problem allows.
+func whyNotAllowed(problem *grading.Problem, language string) string {
+	if problem.Languages == nil || slices.Contains(problem.Languages, language) {
+		return ""
+	}
+	return fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", language, strings.Join(problem.Languages, ", "))
+}
+
+func leftOutNotes(leftOut []LeftOut) (notes []string) {
+	for _, file := range leftOut[:min(len(leftOut), NamedLeftOut)] {
+		notes = append(notes, fmt.Sprintf("%s is left out: %s.", file.Path, file.Reason))
+	}
+	if more := len(leftOut) - NamedLeftOut; more > 0 {
+		notes = append(notes, fmt.Sprintf("%s left out.", text.Plural(more, "more file")))
+	}
+	return notes
 }
 
 func (p *Plan) whyLeftOut(file intake.File, submission *grading.Submission) string {
@@ -150,19 +171,19 @@ func (p *Plan) whyLeftOut(file intake.File, submission *grading.Submission) stri
 	return "neither source code in a known language nor an answer (.out, .ans, .txt)"
 }
 
-// NamedInUngraded is how many of the files that are left out an UNGRADED message names.
-const NamedInUngraded = 5
+// NamedLeftOut is how many of the files that are left out a submission's message or notes name.
+const NamedLeftOut = 5
 
 func whyUngraded(leftOut []LeftOut) string {
 	if len(leftOut) == 0 {
 		return "nothing to grade: no file was handed in"
 	}
 	var reasons []string
-	for _, file := range leftOut[:min(len(leftOut), NamedInUngraded)] {
+	for _, file := range leftOut[:min(len(leftOut), NamedLeftOut)] {
 		reasons = append(reasons, file.Path+" is "+file.Reason)
 	}
-	if len(leftOut) > NamedInUngraded {
-		reasons = append(reasons, fmt.Sprintf("and %d more", len(leftOut)-NamedInUngraded))
+	if len(leftOut) > NamedLeftOut {
+		reasons = append(reasons, fmt.Sprintf("and %d more", len(leftOut)-NamedLeftOut))
 	}
 	return "nothing to grade: " + strings.Join(reasons, "; ")
 }

@@ -55,7 +55,7 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result, only []gradin
 		if err != nil {
 			return err
 		}
-		if len(only) == 0 || hasVerdict(r.pending, append(only, grading.Pending)) {
+		if len(only) == 0 || submission.Kind != r.earlier.Submissions[next].Kind || hasVerdict(r.pending, append(only, grading.Pending)) {
 			err = r.Close()
 			r.schedule(submission, nil)
 			r.Judged++
@@ -83,6 +83,11 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	submission.Promise = nil
 	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
 	stored := submission.Answers
+	if submission.Kind == grading.ProgramPart {
+		if why := whyNotAllowed(now, submission.Program.Language); why != "" {
+			submission.Kind, submission.Program, submission.Ungraded = grading.UngradedPart, nil, why
+		}
+	}
 	if submission.Kind != grading.AnswerPart {
 		return submission, nil
 	}

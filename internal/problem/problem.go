@@ -3,7 +3,6 @@
 package problem
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -84,7 +83,10 @@ func (p *Problem) Override(o grading.Overrides) {
 	if o.Memory != 0 {
 		p.Overrides.Memory, p.Limits.Memory = o.Memory, o.Memory
 	}
-	p.Overrides.Comparison = cmp.Or(o.Comparison, p.Overrides.Comparison)
+	if o.Strict {
+		p.Overrides.Strict, p.Forgiving = true, false
+	}
+	p.Overrides.Comparison = p.Overrides.Comparison.With(o.Comparison)
 }
 
 // InferTimeLimit sets the time limit from the slowest run of an accepted solution.

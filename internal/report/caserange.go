@@ -54,14 +54,16 @@ func (s *CaseRange) Absorb(next *CaseRange) bool {
 }
 
 // covers reports whether next has nothing to add. Only the first case of a failed
-// run or build carries its whole text; the others repeat one line of it.
+// run or build carries its whole text and its input; the others repeat one line of it.
 func (s *CaseRange) covers(next *CaseRange) bool {
-	return s.Verdict == next.Verdict && !s.HasExample() && !next.HasExample() &&
+	return s.Verdict == next.Verdict && !s.hasOutput() && !next.HasExample() &&
 		(s.Verdict == grading.CE || s.Message == next.Message || strings.HasPrefix(s.Message, next.Message+"\n"))
 }
 
+func (s *CaseRange) hasOutput() bool { return s.Expected != nil || s.Got != nil }
+
 // HasExample reports whether the input or output of a case was kept.
-func (s *CaseRange) HasExample() bool { return s.Input != "" || s.Expected != nil || s.Got != nil }
+func (s *CaseRange) HasExample() bool { return s.Input != "" || s.hasOutput() }
 
 // place names the cases: "secret/01", "a.in case 3" or "a.in cases 1-20". A build has no place.
 func (s *CaseRange) place() string {

@@ -39,7 +39,7 @@ func (c *detailView) Cases(next *CaseRange) {
 		return
 	}
 	c.open = new(*next)
-	if next.HasExample() {
+	if next.hasOutput() {
 		c.writeOpen()
 	}
 }
@@ -74,6 +74,7 @@ func (c *detailView) Submission(s *Summary) {
 	if s.Slowest != nil {
 		c.line(Gap + "at worst " + usageOf(s.Slowest, s.Largest))
 	}
+	c.notes(s.Notes)
 }
 
 func (c *detailView) writeRuns(outcomes []DatasetSummary) {

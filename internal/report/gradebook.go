@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gradestream/internal/grading"
 )
@@ -31,6 +32,21 @@ var gradebookColumns = []column[Summary]{
 		}
 		return strconv.FormatInt(s.Largest.MemoryKiB, 10)
 	}},
+	{"points", func(s *Summary) string {
+		if points, known := s.Points(); known {
+			return strconv.Itoa(points)
+		}
+		return ""
+	}},
+	{"max_points", func(s *Summary) string { return strconv.Itoa(s.Cases) }},
+	{"late", func(s *Summary) string {
+		if s.Late {
+			return "yes"
+		}
+		return ""
+	}},
+	{"main", func(s *Summary) string { return Plain(s.Main) }},
+	{"notes", func(s *Summary) string { return Plain(strings.Join(s.Notes, " | ")) }},
 }
 
 var (

@@ -48,7 +48,7 @@ func BySubmission(manifest *grading.Manifest, filter Filter, view View) Writer {
 }
 
 func languageOf(submission *grading.Submission) string {
-	if submission.Program == nil {
+	if submission.Kind != grading.ProgramPart {
 		return ""
 	}
 	return submission.Program.Language
@@ -73,8 +73,11 @@ func (g *grouper) add(span *grading.Span) {
 			g.expected = 1
 		}
 		if submission := g.submissions[submissionKey{span.Problem, span.Submission}]; submission != nil {
-			g.current.ID, g.current.Language = submission.ID, languageOf(submission)
+			g.current.ID, g.current.Late, g.current.Language = submission.ID, submission.Late, languageOf(submission)
 		}
+	}
+	if len(span.Notes) > len(g.current.Notes) {
+		g.current.Notes = span.Notes
 	}
 	var cases CaseRange
 	isPackage := g.packages[span.Problem]

@@ -40,6 +40,11 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 	e.optionalText(`,"message":`, r.Message)
 	e.optionalText(`,"language":`, r.Language)
 	e.optionalText(`,"toolchain":`, r.Toolchain)
+	e.optionalText(`,"language_definition":`, r.Definition)
+	e.optionalText(`,"main":`, r.Main)
+	if r.ExitCode != nil {
+		e.number(`,"exit_code":`, int64(*r.ExitCode))
+	}
 	if r.Usage != nil {
 		e.number(`,"cpu_ms":`, r.CPUMillis)
 		e.number(`,"wall_ms":`, r.WallMillis)
@@ -47,6 +52,8 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 		e.number(`,"time_limit_ms":`, r.TimeLimitMillis)
 		e.number(`,"memory_limit_kib":`, r.MemoryLimitKiB)
 	}
+	e.optionalText(`,"id":`, r.ID)
+	e.optionalList(`,"notes":[`, r.Notes)
 	e.optionalText(`,"output":`, r.Output)
 	e.optionalText(`,"cursor":`, r.Cursor)
 	e.line = append(e.line, "}\n"...)
@@ -69,6 +76,16 @@ func (e *jsonEncoder) number(key string, value int64) {
 func (e *jsonEncoder) optionalText(key, value string) {
 	if value != "" {
 		e.text(key, value)
+	}
+}
+
+func (e *jsonEncoder) optionalList(opening string, values []string) {
+	for _, value := range values {
+		e.text(opening, value)
+		opening = ","
+	}
+	if len(values) > 0 {
+		e.line = append(e.line, ']')
 	}
 }
 

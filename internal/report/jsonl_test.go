@@ -29,6 +29,12 @@ func fill(value reflect.Value, random *rand.Rand) {
 	case value.Kind() == reflect.Pointer:
 		value.Set(reflect.New(value.Type().Elem()))
 		fill(value.Elem(), random)
+	case value.Kind() == reflect.Slice:
+		length := 1 + random.IntN(3)
+		value.Set(reflect.MakeSlice(value.Type(), length, length))
+		for i := range length {
+			fill(value.Index(i), random)
+		}
 	case value.CanInt():
 		value.SetInt(random.Int64N(2000) - 1000)
 	default:

@@ -44,6 +44,9 @@ type overview struct {
 	failed   int
 	// failures holds the first of the submissions that failed.
 	failures []*Summary
+	// noted holds the first of the notedCount submissions that have notes.
+	noted      []*Summary
+	notedCount int
 }
 
 func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *overview {
@@ -88,6 +91,12 @@ func (o *overview) Submission(s *Summary) {
 	}
 	o.write(row)
 	o.verdicts[verdict]++
+	if len(s.Notes) > 0 {
+		o.notedCount++
+		if o.notedCount <= maxShownFailures {
+			o.noted = append(o.noted, s)
+		}
+	}
 	if s.failure != nil {
 		o.failed++
 		if o.failed <= maxShownFailures {
@@ -120,6 +129,11 @@ func (o *overview) End() {
 	}
 	o.line("")
 	o.line(o.totals())
+	o.writeFailures()
+	o.writeNotes()
+}
+
+func (o *overview) writeFailures() {
 	if o.failed > maxShownFailures {
 		o.line("")
 		o.line("To see where a submission fails, name it:")
@@ -129,16 +143,35 @@ func (o *overview) End() {
 		return
 	}
 	for _, s := range o.failures {
-		title := s.Name
-		if o.problemWidth > 0 {
-			title += " (" + s.Problem + ")"
-		}
 		o.line("")
-		o.failure(title, s.shortest, maxBlockLines)
+		o.failure(o.titleOf(s), s.shortest, maxBlockLines)
 		if s.failure.Verdict != grading.Ungraded {
 			o.line(Gap + "more: " + o.replayCommand(s))
 		}
 	}
+}
+
+func (o *overview) writeNotes() {
+	if o.notedCount == 0 {
+		return
+	}
+	o.line("")
+	o.line("Notes:")
+	for _, s := range o.noted {
+		for _, note := range s.Notes {
+			o.line(Gap + Plain(o.titleOf(s)+": "+note))
+		}
+	}
+	if more := o.notedCount - len(o.noted); more > 0 {
+		o.line(Gap + "and on " + text.Plural(more, "more submission") + "; the gradebook has them all: submit replay " + ShellQuote(o.batch) + " --format csv")
+	}
+}
+
+func (o *overview) titleOf(s *Summary) string {
+	if o.problemWidth > 0 {
+		return s.Name + " (" + s.Problem + ")"
+	}
+	return s.Name
 }
 
 // VerdictsInOrder lists the verdicts that were counted, with those of a newer release last.

@@ -99,10 +99,10 @@ func TestSolvedTextIsExactExceptOnATerminal(t *testing.T) {
 
 func TestFilters(t *testing.T) {
 	only := func(verdicts ...grading.Verdict) Filter { return Filter{Verdicts: verdicts} }
-	const header = "submission,problem,verdict,passed,total,score,message,id,language,worst_cpu_ms,worst_memory_kib\n"
+	const header = "submission,problem,verdict,passed,total,score,message,id,language,worst_cpu_ms,worst_memory_kib,points,max_points,late,main,notes\n"
 	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: only(grading.TLE)}),
-		"\ufeff"+header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times,,,,\n")
-	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,,,,,\n")
+		"\ufeff"+header+"unlucky,poker-shuffle,JE,0,6,,a.in cases 3-4: the task failed 5 times,,,,,,6,,,\n")
+	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: Filter{Submission: "ana.out"}}), header+"ana.out,poker-shuffle,AC,6,6,100,,,,,,6,6,,,\n")
 	equal(t, render(t, reporttest.Class(), Options{Format: CSV, Filter: only(grading.MLE)}), "\ufeff"+header)
 	equal(t, render(t, reporttest.Class(), Options{Format: Text, Filter: only(grading.MLE)}), noMatch+"\n")
 	equal(t, render(t, reporttest.Solving(), Options{Format: Text, Filter: only(grading.Invalid)}), "")
@@ -137,7 +137,7 @@ func TestRowAppearsWithItsLastResult(t *testing.T) {
 func TestSubmissionCutShortIsPending(t *testing.T) {
 	f := reporttest.Class()
 	f.Results = f.Results[:1]
-	if got := render(t, f, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet,,,,\n") {
+	if got := render(t, f, Options{Format: CSV}); !strings.HasSuffix(got, "ana.out,poker-shuffle,PENDING,3,6,,3 cases not judged yet,,,,,,6,,,\n") {
 		t.Error(got)
 	}
 }

@@ -11,9 +11,12 @@ import (
 
 // Summary sums up one submission, in a size that depends only on the number of its datasets.
 type Summary struct {
-	Name, Problem string
-	ID, Language  string
-	Toolchain     string
+	Name, Problem   string
+	ID, Language    string
+	Toolchain, Main string
+	Notes           []string
+	// Late is set if a course system says so.
+	Late bool
 	score.Tally
 	// Cases counts the problem's cases. A hand-in with nothing to grade has one record for them all.
 	Cases int
@@ -38,7 +41,7 @@ func (s *Summary) addToDataset(cases *CaseRange) {
 		s.Datasets = append(s.Datasets, DatasetSummary{Name: cases.Dataset, Usage: cases.Run.Usage})
 	}
 	s.Datasets[len(s.Datasets)-1].Add(cases.Verdict, cases.Cases)
-	s.Toolchain = cmp.Or(s.Toolchain, cases.Run.Toolchain)
+	s.Toolchain, s.Main = cmp.Or(s.Toolchain, cases.Run.Toolchain), cmp.Or(s.Main, cases.Run.Main)
 	if usage := cases.Run.Usage; usage != nil {
 		if s.Slowest == nil || usage.CPUMillis > s.Slowest.CPUMillis {
 			s.Slowest = usage

@@ -74,6 +74,12 @@ func (p textWriter) failure(title string, s *CaseRange, maxLines int) {
 	}
 }
 
+func (p textWriter) notes(notes []string) {
+	for _, note := range notes {
+		p.line(Gap + "note: " + Plain(note))
+	}
+}
+
 // labelled sets text behind a bar, which shows where its leading blanks and empty lines are.
 func (p textWriter) labelled(label, text string, maxLines int) {
 	label = Gap + label + padding(label, labelWidth)

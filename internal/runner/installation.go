@@ -22,6 +22,7 @@ var sampleLimits = grading.Limits{Time: 10 * time.Second, Memory: 256 << 20, Out
 // installation is a language that this host has.
 type installation struct {
 	*language.Toolchain
+	digest   string
 	box      *sandbox.Sandbox
 	readable []string
 	cache    preparedCache
@@ -50,7 +51,7 @@ func (r *Runner) installation(ctx context.Context, name string) (*installation, 
 		home, _ := os.UserHomeDir()
 		private := append(slices.Clone(r.opts.Private), home, os.TempDir())
 		return &installation{
-			Toolchain: toolchain, box: box, readable: slices.Clip(toolchain.Readable(private)),
+			Toolchain: toolchain, digest: definition.Digest(), box: box, readable: slices.Clip(toolchain.Readable(private)),
 			cache: preparedCache{busy: make(chan struct{}, 1)}, testing: make(chan struct{}, 1),
 		}, 0, nil
 	})
@@ -109,7 +110,7 @@ func (lang *installation) keepSample(build *Build) {
 
 func (r *Runner) compileSample(ctx context.Context, lang *installation) error {
 	began := time.Now()
-	build, err := r.compile(ctx, lang, []language.File{{Path: "sample" + lang.Extensions[0], Content: []byte(lang.Sample)}}, sampleLimits)
+	build, err := r.compile(ctx, lang, []language.File{{Path: "sample" + lang.Extensions[0], Content: []byte(lang.Sample)}}, sampleLimits, false)
 	if err != nil {
 		return err
 	}

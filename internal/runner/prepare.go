@@ -57,14 +57,19 @@ func (r *Runner) ExpectMany(ctx context.Context, name string) {
 	}
 }
 
+// isTight reports whether an ordinary program could keep the limits with an optional cache, and pass them without.
+func isTight(limits grading.Limits) bool {
+	return limits.CompileTime < 30*time.Second || limits.CompileMemory < 1<<30
+}
+
 // cacheFor returns the prepared cache that these files may use, or "".
-func (r *Runner) cacheFor(ctx context.Context, lang *installation, layout *language.Layout) (string, error) {
+func (r *Runner) cacheFor(ctx context.Context, lang *installation, layout *language.Layout, limits grading.Limits) (string, error) {
 	optional := !lang.needsCache()
 	unsuited := func(file language.File) bool {
 		return lang.Compiles(file.Path) && !lang.Prepare.When.Match(file.Content)
 	}
 	switch {
-	case lang.Prepare == nil, optional && slices.ContainsFunc(layout.Files, unsuited):
+	case lang.Prepare == nil, optional && (isTight(limits) || slices.ContainsFunc(layout.Files, unsuited)):
 		return "", nil
 	case r.isPrepared(lang):
 	case optional:

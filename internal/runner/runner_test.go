@@ -58,7 +58,7 @@ func (r *testRunner) tryBuild(lang, name, source string) (*Build, error) {
 	content, err := r.spool.Add([]byte(source))
 	must(r.t, err)
 	program := &grading.Program{Language: lang, Files: []grading.SourceFile{{Path: name, Content: content}}}
-	build, release, err := r.Build(r.t.Context(), program, r.spool, testLimits)
+	build, release, err := r.Build(r.t.Context(), program, r.spool, testLimits, false)
 	r.t.Cleanup(release)
 	return build, err
 }

@@ -19,6 +19,7 @@ func TestOverallVerdictAndScore(t *testing.T) {
 		{"AC AC", grading.AC, none, 100},
 		{"AC TLE WA", grading.TLE, 1, 33.33},
 		{"AC AC WA", grading.WA, 2, 66.66},
+		{"AC WA SKIPPED", grading.WA, 1, none},
 		{"CE CE", grading.CE, 0, 0},
 		{"WA PENDING", grading.Pending, 0, none},
 		{"PENDING AC", grading.Pending, none, none},

@@ -77,6 +77,9 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 }
 
 func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.Overrides) *loader.Loader {
+	if absolute, relative := overrides.Comparison.Tolerances(); max(absolute, relative) >= 1 {
+		s.warnf("a tolerance of %g lets numbers pass that are far off; for a millionth, write 1e-6", max(absolute, relative))
+	}
 	warn := func(warning string) { s.notify(Warning(warning)) }
 	return &loader.Loader{Env: problem.Env{Spool: spool, Languages: s.Languages, Warn: warn}, Data: data, Overrides: overrides}
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"io"
 
 	"gradestream/internal/batch"
 	"gradestream/internal/blob"
@@ -59,7 +58,7 @@ func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loa
 	if kept := submissions - planned.Judged; kept > 0 && planned.HasOtherData() {
 		c.warnf("--verdict lets %s keep verdicts from other data or another checker", text.Plural(kept, "submission"))
 	}
-	b, err := c.run(ctx, "rejudge", req.BatchOptions, &planned.Manifest, rejudgeBlobs{load.Spool, c.client.Blobs(old.ID)})
+	b, err := c.run(ctx, "rejudge", req.BatchOptions, &planned.Manifest, blob.FirstOf(load.Spool, c.client.Blobs(old.ID)))
 	if err != nil || req.Detach {
 		return nil, err
 	}
@@ -86,17 +85,4 @@ func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load 
 		return nil, nil, badInput(err)
 	}
 	return planned, before, errors.Join(err, planned.Close())
-}
-
-// rejudgeBlobs are the new blobs, and those of the old batch.
-type rejudgeBlobs struct {
-	spool *blob.Spool
-	old   blob.Source
-}
-
-func (r rejudgeBlobs) Open(ctx context.Context, ref blob.Ref) (io.Reader, error) {
-	if r.spool.Has(ref) {
-		return r.spool.Open(ctx, ref)
-	}
-	return r.old.Open(ctx, ref)
 }

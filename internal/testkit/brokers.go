@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"gradestream/internal/wait"
 )
 
 var (
@@ -114,10 +116,11 @@ func (p *Process) Exited() bool {
 func Eventually(tb testing.TB, goal string, reached func() bool) {
 	tb.Helper()
 	deadline := time.Now().Add(Patience)
-	for pause := time.Millisecond; !reached(); pause = min(2*pause, 20*time.Millisecond) {
+	backoff := wait.Backoff{First: time.Millisecond, Limit: 20 * time.Millisecond}
+	for try := 1; !reached(); try++ {
 		if time.Now().After(deadline) {
 			tb.Fatalf("waited in vain until %s", goal)
 		}
-		time.Sleep(pause)
+		time.Sleep(backoff.Delay(try))
 	}
 }

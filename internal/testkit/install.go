@@ -21,7 +21,8 @@ var (
 // Main is the TestMain of a package that runs the commands. It removes them afterwards.
 func Main(m *testing.M) {
 	var err error
-	if binFolder, err = os.MkdirTemp("", "gradestream-bin-"); err != nil {
+	binFolder, err = os.MkdirTemp("", "gradestream-bin-")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(binFolder)

@@ -14,7 +14,7 @@ type Format struct {
 // The formats. Raise one only for a change that an earlier release would misread by ignoring it.
 // Manifests and results are written at the lowest version that their content needs, the others at this one.
 var (
-	Manifest  = Format{1 + raisedBy}
+	Manifest  = Format{2 + raisedBy}
 	Result    = Format{1 + raisedBy}
 	Batch     = Format{1 + raisedBy}
 	Task      = Format{1 + raisedBy}

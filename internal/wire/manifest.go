@@ -1,24 +1,57 @@
 package wire
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 )
 
 // EncodeManifest sets a manifest's version to the lowest that it needs, and returns its JSON.
-// So earlier workers can judge it if they know its features, and a command
-// that an earlier release ran gives the same bytes, by which its batch is resumed.
+// So earlier workers judge it if they know its features, and otherwise leave it alone.
 func EncodeManifest(manifest *grading.Manifest) []byte {
-	manifest.Version = 1
+	manifest.Version = neededVersion(manifest)
 	return Encode(manifest)
 }
 
-// ManifestDigest names a manifest by its content, whatever its version.
+// neededVersion is 2 if a worker that knows only format 1 could give another verdict.
+func neededVersion(manifest *grading.Manifest) int {
+	hasPrograms := slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
+	for i := range manifest.Problems {
+		problem := &manifest.Problems[i]
+		if problem.Forgiving && hasPrograms {
+			return 2
+		}
+		for _, dataset := range problem.Datasets {
+			if dataset.Test == nil {
+				continue
+			}
+			comparison, _ := problem.ComparisonFor(dataset.Test) // A package's own validator has other arguments.
+			if dataset.Test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance() {
+				return 2
+			}
+		}
+	}
+	return 1
+}
+
+// ManifestDigest names a manifest by what format 1 holds of it, so that the name is the same in every release.
 func ManifestDigest(manifest *grading.Manifest) string {
-	content := *manifest
+	var content grading.Manifest
+	_ = json.Unmarshal(Encode(manifest), &content) // It is a copy to change.
 	content.Version = 0
+	for i := range content.Submissions {
+		content.Submissions[i].Notes = nil
+	}
+	for _, problem := range content.Problems {
+		for _, dataset := range problem.Datasets {
+			if dataset.Test != nil {
+				dataset.Test.AnswerCleaned = false
+			}
+		}
+	}
 	return blob.Of(Encode(&content)).Hash
 }
 

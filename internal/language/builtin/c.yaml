@@ -1,3 +1,4 @@
+# C and C++, which share most of what is forgiven. docs/programs.md explains each key.
 - name: c
   title: C
   extensions: [.c]
@@ -6,12 +7,203 @@
   probe: [gcc, --version]
   version: '^(?:\S*-)?(gcc.*)'
   env: [CCACHE_DISABLE=1]
-  # Newer compilers make errors of what older C did freely.
-  compile: ["{tool}", -std=gnu17, -O2, -pipe, -w, -fmax-errors=20, -DONLINE_JUDGE,
+  # The warnings are those that explain wrong output. Newer compilers make errors of what older C did freely.
+  compile: ["{tool}", -std=gnu17, -O2, -pipe, -fmax-errors=20, -DONLINE_JUDGE,
+    -Wuninitialized, -Wmaybe-uninitialized, -Wreturn-type, -Wmain, -Wformat, -Warray-bounds, -Wsequence-point, -Wno-unused-result,
     -Wno-error=implicit-function-declaration, -Wno-error=implicit-int,
     -Wno-error=int-conversion, -Wno-error=incompatible-pointer-types,
     -o, "{out}/program", "{sources}", -lm, -pthread]
   run: ["{out}/program"]
+  failure_line: '(Assertion `.*'' failed|\*\*\* .* \*\*\*|(?:free|malloc|realloc)\(\): .*|double free .*)'
   sample: |
     #include <stdio.h>
     int main(void) { puts("ok"); }
+  forgive:
+    - &i64-format
+      source: '(%[-+ #0-9.*]*)I64([diouxX])'
+      replace: '${1}ll${2}'
+      note: "%I64d and its like, which only Windows knows, were read as %lld."
+    - &windows-headers
+      error: '(?i)(conio|windows|stdafx|pch|tchar)\.h: No such file'
+      source: '(?i)^[ \t]*#[ \t]*include[ \t]*[<"](conio|windows|stdafx|pch|tchar)\.h[>"]'
+      replace: "#include <stdio.h>"
+      note: "A header that only Windows has was left out."
+    - &int64
+      error: '\b__?int(64|32)\b'
+      flags: ["-D__int64=long long", "-D_int64=long long", -D__int32=int]
+      note: "__int64, which only Windows knows, was read as long long."
+    - &windows-functions
+      error: '(?:[‘`](_?(?:strrev|strupr|strlwr|stricmp|itoa|getch))[’'']) was not declared|undefined reference to `_?(?:strrev|strupr|strlwr|stricmp|itoa|getch)'''
+      flags: [-include, "{header}"]
+      header: |
+        #include <ctype.h>
+        #include <stdio.h>
+        #include <string.h>
+        #include <strings.h>
+        #define _strrev strrev
+        #define _strupr strupr
+        #define _strlwr strlwr
+        #define _itoa itoa
+        #define stricmp strcasecmp
+        #define _stricmp strcasecmp
+        #define getch getchar
+        #define _getch getchar
+        static inline char *strrev(char *s) {
+          for (size_t i = 0, n = strlen(s); i < n / 2; i++) { char c = s[i]; s[i] = s[n - 1 - i]; s[n - 1 - i] = c; }
+          return s;
+        }
+        static inline char *strupr(char *s) { for (char *p = s; *p; p++) *p = toupper((unsigned char)*p); return s; }
+        static inline char *strlwr(char *s) { for (char *p = s; *p; p++) *p = tolower((unsigned char)*p); return s; }
+        static inline char *itoa(int value, char *s, int base) {
+          int negative = base == 10 && value < 0, n = 0;
+          unsigned rest = negative ? 0u - value : value;
+          do s[n++] = "0123456789abcdefghijklmnopqrstuvwxyz"[rest % base]; while (rest /= base);
+          if (negative) s[n++] = '-';
+          s[n] = 0;
+          return strrev(s);
+        }
+      note: "Functions that only Windows has, such as itoa and strrev, were supplied."
+    - &library-names
+      # The library's own are declared under other names, which leaves these to the program.
+      error: '\b(?:[jy][01n]|gamma|r?index|random|getline)\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\b(?:[jy][01n]|gamma|r?index|random|getline)\b'
+      flags: [-include, "{header}"]
+      header: |
+        #define j0 library_j0
+        #define j1 library_j1
+        #define jn library_jn
+        #define y0 library_y0
+        #define y1 library_y1
+        #define yn library_yn
+        #define gamma library_gamma
+        #define index library_index
+        #define rindex library_rindex
+        #define random library_random
+        #define getline library_getline
+        #include <math.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #undef j0
+        #undef j1
+        #undef jn
+        #undef y0
+        #undef y1
+        #undef yn
+        #undef gamma
+        #undef index
+        #undef rindex
+        #undef random
+        #undef getline
+      note: "A name that Linux's C library also has, such as y1 or index, was left to the program."
+    - error: '\[-Wreturn-mismatch\]'
+      flags: [-fpermissive]
+      note: "A return that does not fit its function was allowed, as older compilers do."
+    - warning: 'return type of .main. is not|In function .main.:\n(?:[^\n]*(?:warning|note|\|)[^\n]*\n)*.*.return. with no value'
+      flags: ["-Wl,--wrap=main", -include, "{header}"]
+      header: &exit-with-zero |
+        #ifdef __cplusplus
+        extern "C" {
+        #endif
+        void __real_main(int, char **, char **);
+        __attribute__((weak)) int __wrap_main(int count, char **args, char **env) { __real_main(count, args, env); return 0; }
+        #ifdef __cplusplus
+        }
+        #endif
+      note: &void-main "main returns no value, so its end was taken as exit code 0."
+    - &uninitialised
+      # Only where it is needed: filling a large local array at each call would cost other programs their time limit.
+      warning: '\[-W(?:maybe-)?uninitialized\]'
+      flags: [-ftrivial-auto-var-init=zero]
+      note: "The compiler warns of an uninitialised variable, so all local variables were made to start at 0."
+
+- name: cpp
+  title: C++
+  aliases: [c++, cxx]
+  extensions: [.cpp, .cc, .cxx, .c++, .C]
+  also_compiles: [.c]
+  companions: [.h, .hpp, .hh, .hxx, .tpp, .inl]
+  install: "g++ (Debian: apt install g++)"
+  probe: [g++, --version]
+  version: '^(?:\S*-)?(g\+\+.*)'
+  env: [CCACHE_DISABLE=1]
+  prepare:
+    # Only as the first directive does the precompiled header give the same program.
+    when: '\A(?:\s|//(?:.*[^\\\n])?\n|/\*(?:[^*]|\*+[^*/])*\*+/)*#\s*include\s*<bits/stdc\+\+\.h>'
+    files:
+      all.h: "#include <bits/stdc++.h>\n"
+      # The compiler opens this one, beside the precompiled one, when the header is included again.
+      again.h: "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n"
+    folders: [bits]
+    command: [sh, -c, '"$0" -std=gnu++20 -O2 -pipe -w -DONLINE_JUDGE -pthread -x c++-header all.h -o "$1.gch" && cat again.h > "$1"',
+      "{tool}", "{cache}/bits/stdc++.h"]
+  compile: ["{tool}", -std=gnu++20, -O2, -pipe, -fmax-errors=20, -DONLINE_JUDGE, -pthread,
+    -Wuninitialized, -Wmaybe-uninitialized, -Wformat, -Warray-bounds, -Wsequence-point, -Wno-unused-result,
+    -Wno-narrowing, -Wno-register, -Wno-deprecated, -Wno-deprecated-declarations, -Wno-write-strings, -Wno-psabi,
+    "-I{cache}", -o, "{out}/program", "{sources}"]
+  run: ["{out}/program"]
+  out_of_memory: "instance of 'std::bad_alloc'"
+  failure_line: '(?:terminate called after throwing an instance of (.*(?:\n  what\(\):.*)?)|(Assertion `.*'' failed|\*\*\* .* \*\*\*|(?:free|malloc|realloc)\(\): .*|double free .*))'
+  sample: |
+    #include <cstdio>
+    int main() { std::puts(new char[3]{'o', 'k'}); }
+  forgive:
+    - *i64-format
+    - *windows-headers
+    - *int64
+    - *windows-functions
+    - *library-names
+    - error: '.::main. must return'
+      source: '\bvoid(\s+main\s*\()'
+      replace: 'int${1}'
+      flags: [-fpermissive, "-Wl,--wrap=main", -include, "{header}"]
+      header: *exit-with-zero
+      note: *void-main
+    - error: '‘gets’ (?:was not declared|is not a member)'
+      flags: [-include, "{header}"]
+      header: |
+        #include <stdio.h>
+        static inline char *gets(char *line) {
+          int c, n = 0;
+          while ((c = getchar()) != EOF && c != '\n') line[n++] = c;
+          if (c == EOF && n == 0) return NULL;
+          line[n] = 0;
+          return line;
+        }
+        namespace std { using ::gets; }
+      note: "gets, which C++14 removed, was supplied."
+    - error: 'was not declared in this scope|is not a member of .std.|does not name a type'
+      flags: [-include, "{header}"]
+      header: |
+        #include <assert.h>
+        #include <ctype.h>
+        #include <float.h>
+        #include <limits.h>
+        #include <math.h>
+        #include <stdint.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #include <time.h>
+        #include <algorithm>
+        #include <functional>
+        #include <limits>
+        #include <string>
+      note: "Standard headers that the program uses without including them were added."
+    # Each older standard gives back names, such as size and next, and ways of writing that later ones took.
+    - name: standard
+      error: &newer-rules 'ambiguous|ambiguating|no match for|no matching function|redeclared as different|conflicts with|dynamic exception|static assertion|string literal operator|(?:cannot|could not) (?:bind|convert)|use of deleted|\b(?:concept|requires|char8_t|constinit|consteval)\b'
+      flags: [-std=gnu++17]
+      note: "The program is not C++20, and was compiled as C++17."
+    - name: standard
+      error: *newer-rules
+      flags: [-std=gnu++14]
+      note: "The program is not C++20, and was compiled as C++14."
+    - name: standard
+      error: *newer-rules
+      flags: [-std=gnu++98]
+      note: "The program is not C++20, and was compiled as C++98."
+    # With these flags GCC still optimises, but no longer assumes that the end of such a function is never reached.
+    - warning: '\[-Wreturn-type\]'
+      flags: [-fsanitize=unreachable, -fsanitize-undefined-trap-on-error]
+      note: "A function can end without its return statement, and was made to return there."
+    - *uninitialised

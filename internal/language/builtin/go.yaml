@@ -20,6 +20,7 @@
   run: ["{out}/program"]
   memory_allowance_mib: 8
   out_of_memory: 'fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)'
+  failure_line: '^((?:panic|fatal error): .*)'
   sample: |
     package main
 

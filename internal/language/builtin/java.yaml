@@ -42,6 +42,7 @@
     -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}", "{class}"]
   memory_allowance_mib: 96
   out_of_memory: 'java\.lang\.OutOfMemoryError|Too small (?:maximum|initial) heap'
+  failure_line: '^Exception in thread "[^"]*" (.*)'
   sample: |
     public class Sample {
       public static void main(String[] args) { System.out.println("ok"); }

@@ -75,7 +75,7 @@ func ForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, s
 			files = append(files, intake.InMemory(dataset.Name, dataset.Data))
 		}
 	}
-	return load(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
+	loaded, err := load(builtIn, files, spool, func(dataset *grading.Dataset, summary solver.Summary) error {
 		var size int64
 		for _, slice := range dataset.Slices {
 			size += slice.TextSize()
@@ -90,4 +90,6 @@ func ForGrading(builtIn solver.Problem, files []intake.File, forPrograms bool, s
 		}
 		return nil
 	})
+	loaded.Forgiving = forPrograms
+	return loaded, err
 }

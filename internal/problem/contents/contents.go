@@ -2,6 +2,8 @@
 package contents
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
@@ -74,10 +76,22 @@ func (c *Contents) Under(folder string) []intake.File {
 	return files
 }
 
-// KeepData stores a file of the package in its clean form, once for all batches.
-func (c *Contents) KeepData(file intake.File, endLine bool) (ref blob.Ref, err error) {
+// KeepData stores a file of the problem in its clean form.
+func (c *Contents) KeepData(file intake.File, endLine bool) (blob.Ref, error) {
+	return c.keep(file, func(r io.Reader) io.Reader { return text.Data(r, endLine) })
+}
+
+// keepAnswer is KeepData that also reports whether cleaning changed anything.
+func (c *Contents) keepAnswer(file intake.File) (ref blob.Ref, changed bool, err error) {
+	saved := sha256.New()
+	ref, err = c.keep(file, func(r io.Reader) io.Reader { return text.Data(io.TeeReader(r, saved), false) })
+	return ref, hex.EncodeToString(saved.Sum(nil)) != ref.Hash, err
+}
+
+// keep stores what filter makes of a file, once for all batches.
+func (c *Contents) keep(file intake.File, filter func(io.Reader) io.Reader) (ref blob.Ref, err error) {
 	err = file.Read(func(r io.Reader) error {
-		ref, err = c.Spool.AddFrom(io.LimitReader(text.Data(r, endLine), MaxFileSize+1))
+		ref, err = c.Spool.AddFrom(io.LimitReader(filter(r), MaxFileSize+1))
 		if err == nil && ref.Size > MaxFileSize {
 			return fmt.Errorf("larger than the limit of %s", text.Size(MaxFileSize))
 		}

@@ -2,6 +2,7 @@ package contents
 
 import (
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (c *Contents) DropOtherGroups(files []intake.File) []intake.File {
 	warned := map[string]bool{}
 	return slices.DeleteFunc(files, func(file intake.File) bool {
 		group, _, isInside := strings.Cut(file.Path, "/")
-		if isJudged(file) || !isInside && file.Ext() != ".in" && file.Ext() != ".ans" {
+		if isJudged(file) || !isInside && file.Ext() != ".in" {
 			return false
 		}
 		forValidators := strings.Contains(group, "valid") || group == "bad"
@@ -77,7 +78,8 @@ func (c *Contents) ReadTests(files []intake.File, problem *grading.Problem) ([]g
 		return nil, fmt.Errorf("%s: expected tests, as NAME.in with NAME.ans or NAME.out; found no .in file", c.Origin)
 	}
 	for _, file := range files {
-		if _, hasInput := t.named[intake.Stem(file.Path)+".in"]; file.Ext() == ".ans" && !hasInput && !strings.Contains(file.Path, ".files/") {
+		_, hasInput := t.named[intake.Stem(file.Path)+".in"]
+		if isAnswer := file.Ext() == ".ans" || file.Ext() == ".out"; isAnswer && !hasInput && !strings.Contains(file.Path, ".files/") {
 			c.Warnf(file, "it has no .in file, and is not used")
 		}
 	}
@@ -112,19 +114,24 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 		return nil, fmt.Errorf("%s: it has no answer: expected %s.ans or %s.out beside it", input.Origin, base, base)
 	}
 	// Where white space counts, the answer may depend on how the input ends.
-	endLine := !slices.Contains(t.problem.ValidatorArgsFor(test), "space_change_sensitive")
+	endLine := !t.problem.CountsSpace(test)
 	test.Input, err = t.KeepData(input, endLine)
 	if err != nil {
 		return nil, err
 	}
-	test.Answer, err = t.KeepData(answer, false)
+	test.Answer, test.AnswerCleaned, err = t.keepAnswer(answer)
 	if err != nil {
 		return nil, err
 	}
-	if len(t.extra[name]) > 0 {
-		test.Files, err = t.KeepFiles(t.extra[name])
+	for _, file := range t.extra[name] {
+		// A program may count these bytes, or read them as a picture.
+		content, err := t.keep(file, func(r io.Reader) io.Reader { return r })
+		if err != nil {
+			return nil, err
+		}
+		test.Files = append(test.Files, grading.SourceFile{Path: file.Path, Content: content})
 	}
-	return test, err
+	return test, nil
 }
 
 // argsOf takes each list of arguments from the nearest settings that have it.

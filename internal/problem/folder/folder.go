@@ -33,7 +33,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 			tree.Origin, tree.Files[at].Path)
 	}
 	loaded := &problem.Problem{Problem: grading.Problem{
-		Name: tree.Name, TimeOrigin: "by default; --time-limit sets another",
+		Name: tree.Name, Forgiving: true, ExactNumbers: true, TimeOrigin: "by default; --time-limit sets another",
 		Limits: grading.Limits{
 			Time: defaultTimeLimit, Memory: problem.DefaultMemoryLimit, Output: problem.DefaultOutputLimit,
 			Source: problem.DefaultSourceLimit, CompileTime: problem.DefaultCompileTime, CompileMemory: problem.DefaultMemoryLimit,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/report"
 	"gradestream/internal/text"
 )
 
@@ -38,11 +39,7 @@ func (c *comparison) causes() (lines []string) {
 			lines = append(lines, "problem: "+old.Name+" is gone")
 		}
 	}
-	for _, language := range keysOfBoth(c.old.toolchains, c.new.toolchains) {
-		if old, current := c.old.toolchainsOf(language), c.new.toolchainsOf(language); old != "" && current != "" {
-			lines = noteChange(lines, "toolchain for "+language, old, current)
-		}
-	}
+	lines = append(lines, c.toolchainCauses()...)
 	lines = noteChange(lines, "--fail-fast", before.FailFast, after.FailFast)
 	if c.otherFiles > 0 {
 		lines = append(lines, "source: other files in "+text.Plural(c.otherFiles, "submission"))
@@ -50,12 +47,37 @@ func (c *comparison) causes() (lines []string) {
 	return lines
 }
 
-// toolchainsOf is empty if no program in the language has a verdict.
-func (s *Snapshot) toolchainsOf(language string) string {
-	if len(s.toolchains[language]) == 0 && s.faulted[language] {
-		return "none"
+func (c *comparison) toolchainCauses() (lines []string) {
+	for _, language := range keysOfBoth(c.old.toolchains, c.new.toolchains) {
+		old, current := c.old.useOf(language), c.new.useOf(language)
+		lines = noteListChange(lines, "toolchain for "+language, old.Releases, current.Releases)
+		lines = noteListChange(lines, "definition of "+language, old.Definitions, current.Definitions)
 	}
-	return strings.Join(slices.Sorted(slices.Values(s.toolchains[language])), " and ")
+	for _, side := range []*Snapshot{c.old, c.new} {
+		for _, difference := range side.toolchains.Differences() {
+			lines = append(lines, "in "+side.Batch+", "+difference)
+		}
+	}
+	return lines
+}
+
+// useOf is empty if no program in the language has a verdict.
+func (s *Snapshot) useOf(language string) report.LanguageUse {
+	switch {
+	case s.toolchains[language] != nil:
+		return *s.toolchains[language]
+	case s.faulted[language]:
+		return report.LanguageUse{Releases: []string{"none"}}
+	}
+	return report.LanguageUse{}
+}
+
+// noteListChange says nothing where one side is not known.
+func noteListChange(lines []string, what string, old, current []string) []string {
+	if len(old) == 0 || len(current) == 0 {
+		return lines
+	}
+	return noteChange(lines, what, strings.Join(old, " and "), strings.Join(current, " and "))
 }
 
 func keysOfBoth[V any](a, b map[string]V) []string {
@@ -97,6 +119,8 @@ func problemCauses(old, current *grading.Problem) []string {
 	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
 		lines = append(lines, "the files included in programs changed")
 	}
+	lines = noteChange(lines, "forgiving", old.Forgiving, current.Forgiving)
+	lines = noteChange(lines, "allowed languages", cmp.Or(strings.Join(old.Languages, ", "), "all"), cmp.Or(strings.Join(current.Languages, ", "), "all"))
 	return noteChange(lines, "file writing", old.FileWriting, current.FileWriting)
 }
 

@@ -107,7 +107,7 @@ func (c *comparison) add(old, current *grading.Submission) {
 	}
 	if old != nil && current != nil {
 		one.Cases = c.changedCases(old, current)
-		if old.Program != nil && current.Program != nil && !slices.Equal(old.Program.Files, current.Program.Files) {
+		if old.Kind == grading.ProgramPart && current.Kind == grading.ProgramPart && !slices.Equal(old.Program.Files, current.Program.Files) {
 			c.otherFiles++
 		}
 	}
@@ -139,7 +139,7 @@ func (s *Snapshot) sideOf(submission *grading.Submission) *side {
 // changedCases lists the cases whose verdict differs. One that only one batch has counts if it was not passed.
 func (c *comparison) changedCases(old, current *grading.Submission) (changed []changedCase) {
 	before, after := c.old.ranges[old], c.new.ranges[current]
-	if slices.Equal(before, after) || old.Ungraded != "" || current.Ungraded != "" {
+	if slices.Equal(before, after) || old.Kind == grading.UngradedPart || current.Kind == grading.UngradedPart {
 		return nil
 	}
 	// A lone dataset is the same one under another name.

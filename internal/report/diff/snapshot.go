@@ -14,10 +14,9 @@ type Snapshot struct {
 	// Unfinished is set if some case has no verdict.
 	Unfinished bool
 
-	manifest *grading.Manifest
-	ranges   map[*grading.Submission][]verdictRange
-	// toolchains lists, by language, the toolchains that judged it.
-	toolchains map[string][]string
+	manifest   *grading.Manifest
+	ranges     map[*grading.Submission][]verdictRange
+	toolchains report.Toolchains
 	// faulted holds the languages in which a program is JE.
 	faulted map[string]bool
 }
@@ -33,19 +32,17 @@ type verdictRange struct {
 func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
 	return &Snapshot{
 		Batch: batch, manifest: manifest, ranges: map[*grading.Submission][]verdictRange{},
-		toolchains: map[string][]string{}, faulted: map[string]bool{},
+		toolchains: report.Toolchains{}, faulted: map[string]bool{},
 	}
 }
 
 // Add takes the next task's result.
 func (s *Snapshot) Add(result *grading.Result) {
+	s.toolchains.Add(result)
 	for submission, spans := range s.manifest.BySubmission(result) {
 		ranges := slices.Grow(s.ranges[submission], len(spans))
 		for i := range spans {
 			span := &spans[i]
-			if known := s.toolchains[span.Language]; span.Toolchain != "" && !slices.Contains(known, span.Toolchain) {
-				s.toolchains[span.Language] = append(known, span.Toolchain)
-			}
 			if span.Verdict == grading.JE && submission.Kind == grading.ProgramPart {
 				s.faulted[submission.Program.Language] = true
 			}

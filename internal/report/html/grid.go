@@ -24,10 +24,11 @@ const (
 
 // grid is the view behind the page: a row per submission, and a cell per dataset.
 type grid struct {
-	data     pageData
-	manifest *grading.Manifest
-	filter   report.Filter
-	promises map[string]*pagePromise
+	data       pageData
+	manifest   *grading.Manifest
+	filter     report.Filter
+	promises   map[string]*pagePromise
+	toolchains report.Toolchains
 	// problems finds a problem in the manifest, and shown in the page.
 	problems, shown map[string]int
 	summary         chartCounter
@@ -44,7 +45,7 @@ type grid struct {
 func newGrid(batch string, manifest *grading.Manifest, filter report.Filter) *grid {
 	g := &grid{
 		data:     pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
-		manifest: manifest, filter: filter, promises: map[string]*pagePromise{},
+		manifest: manifest, filter: filter, promises: map[string]*pagePromise{}, toolchains: report.Toolchains{},
 		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
 	}
 	for i := range manifest.Problems {
@@ -98,6 +99,9 @@ func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
 	}
 	if s.Toolchain != "" {
 		row.Toolchain = g.notes.intern(&s.Toolchain)
+	}
+	for _, note := range s.Notes {
+		row.Remarks = append(row.Remarks, g.notes.intern(&note))
 	}
 	if s.Slowest != nil {
 		row.Worst = []int64{s.Slowest.CPUMillis, s.Slowest.TimeLimitMillis, s.Largest.MemoryKiB, s.Largest.MemoryLimitKiB}
@@ -165,6 +169,9 @@ func (g *grid) End() {
 	notice(!g.measured && g.data.Summary.Times != nil, "The page leaves out the time and memory of single tests, and keeps each submission's worst.")
 	notice(g.notes.leftOut > 0, "The page leaves out details of %s. For all that is known of a submission: %s --submission NAME",
 		text.Plural(g.notes.leftOut, "failed case"), g.data.Replay)
+	for _, difference := range g.toolchains.Differences() {
+		notice(true, "The %s.", difference)
+	}
 	for _, left := range g.manifest.NotRun {
 		notice(true, "%s was not run: %s", left.Name, left.Reason)
 	}

@@ -43,6 +43,7 @@ func (w *pageWriter) Write(result *grading.Result) error {
 			}
 		}
 	}
+	w.grid.toolchains.Add(result)
 	return w.Writer.Write(result)
 }
 
@@ -116,10 +117,12 @@ type pageRow struct {
 	Problem  int    `json:"problem,omitempty"`
 	Language string `json:"language,omitempty"`
 	// Toolchain is an index of Texts.
-	Toolchain int          `json:"toolchain,omitempty"`
-	Verdict   string       `json:"verdict"`
-	Passed    int          `json:"passed"`
-	Promise   *pagePromise `json:"promise,omitempty"`
+	Toolchain int `json:"toolchain,omitempty"`
+	// Remarks are the notes on the submission as a whole, as indexes of Texts.
+	Remarks []int        `json:"remarks,omitempty"`
+	Verdict string       `json:"verdict"`
+	Passed  int          `json:"passed"`
+	Promise *pagePromise `json:"promise,omitempty"`
 	// Worst is the most milliseconds and their limit, then the most KiB and their limit.
 	Worst []int64 `json:"worst,omitempty"`
 	// Cells has a letter for each test. The lists go by test too, with -1 where nothing ran.

@@ -71,6 +71,7 @@ function showDetail(row, test) {
     element("h2", "", row.name),
     element("p", "muted", [`${number(row.passed)} of ${number(problem.total)} passed`, ...facts].filter(Boolean).join(" · ")),
     row.promise && element("p", "", `Promises ${row.promise.label}: ${row.promise.broken ? "broken, " + row.promise.broken : "kept"}`),
+    ...(row.remarks ?? []).map((index) => element("p", "message", report.texts[index])),
     whole && row.worst && usageBlock("worst ", row, row.worst[0], row.worst[2]),
     ...testBlocks(row, whole ? firstFailure(row) : test),
     element("code", "command", `${report.replay} --submission ${row.word ?? row.name}`),

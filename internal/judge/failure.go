@@ -1,0 +1,103 @@
+package judge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/runner"
+	"gradestream/internal/sandbox"
+	"gradestream/internal/text"
+)
+
+const (
+	// maxCauseSize bounds what one line of a message quotes of a program or a compiler.
+	maxCauseSize = 300
+	maxWarnings  = 5
+
+	outputWasRight = "its output until then was right"
+	// outputBeganRight is for a program that ends by asking for a key, and finds no more input.
+	outputBeganRight = "its output was right, but for more at its end"
+)
+
+// failedRun is a run that crashed or passed a limit.
+type failedRun struct {
+	job     runner.Job
+	outcome runner.Outcome
+	// input is the path of the file that it read.
+	input string
+	// outputNote is what is known of its output, if that is to its credit.
+	outputNote string
+}
+
+// recordFailedRun gives a failed run its verdict. The message's first line, which a gradebook
+// shows, has every cause that is known. It holds no measured figure, so equal runs read the same.
+func (e *evaluation) recordFailedRun(ctx context.Context, run failedRun, span *grading.Span) error {
+	span.Verdict, span.Message = verdictOf(run.job, run.outcome)
+	crashed := run.outcome.Exceeded == ""
+	if crashed {
+		span.Message += e.crashCause(run.outcome.Stderr)
+	}
+	if run.outputNote != "" {
+		span.Message += "; " + run.outputNote
+	}
+	// As with a compiler's text, one case carries the rest for all.
+	first := exampleOf(run.input, span)
+	if crashed && run.outcome.Stderr != "" {
+		first.Message += "\n" + run.outcome.Stderr
+	}
+	span.Details = []grading.Detail{first}
+	if crashed {
+		return e.runner.SelfTest(ctx, e.build.Name)
+	}
+	return nil
+}
+
+func verdictOf(job runner.Job, outcome runner.Outcome) (verdict grading.Verdict, message string) {
+	switch outcome.Exceeded {
+	case sandbox.CPU:
+		return grading.TLE, fmt.Sprintf("the program used more than its %s of CPU time", job.Time)
+	case sandbox.Wall:
+		return grading.TLE, fmt.Sprintf("the program was still sleeping or waiting after %s", runner.WallLimit(job.Time))
+	case sandbox.Memory:
+		return grading.MLE, "the program needed more than its " + text.Size(job.Memory) + " of memory"
+	case sandbox.Output, sandbox.Disk:
+		return grading.OLE, "the program wrote more than its " + text.Size(job.Output) + " of output"
+	case sandbox.Threads:
+		return grading.RTE, fmt.Sprintf("the program started more than %d threads", runner.MaxThreads)
+	}
+	return grading.RTE, "the program " + outcome.Ending()
+}
+
+// crashCause is what standard error says of a crash, to follow its message.
+func (e *evaluation) crashCause(stderr string) (cause string) {
+	if line := e.build.FailureLine.FindLast(stderr); line != "" {
+		cause = ": " + oneLine(line)
+	}
+	if module := e.build.MissingModule.FindLast(stderr); module != "" {
+		cause += fmt.Sprintf("; the module %s was not handed in, and is not installed on the grader", oneLine(module))
+	}
+	return cause
+}
+
+func oneLine(quoted string) string {
+	return text.Excerpt([]byte(strings.Join(strings.Fields(quoted), " ")), maxCauseSize)
+}
+
+// addBuildNotes tells what was forgiven and, for a program that failed, what its compiler warned of.
+func addBuildNotes(spans []grading.Span, build *runner.Build) {
+	notes := slices.Concat(spans[0].Notes, build.Notes)
+	if slices.ContainsFunc(spans, func(span grading.Span) bool { return !passed(&span) }) {
+		for _, warning := range build.Warnings[:min(len(build.Warnings), maxWarnings)] {
+			notes = append(notes, "The compiler warns: "+oneLine(warning))
+		}
+		if more := len(build.Warnings) - maxWarnings; more > 0 {
+			notes = append(notes, fmt.Sprintf("The compiler has %s.", text.Plural(more, "more warning")))
+		}
+	}
+	for i := range spans {
+		spans[i].Notes = notes
+	}
+}
