@@ -45,3 +45,32 @@ func TestTaskNeedsItsInputAndAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestSameInputPassesOverWhatReleasesDecide(t *testing.T) {
+	file := func(content string) SourceFile { return SourceFile{Path: "a", Content: blob.Of([]byte(content))} }
+	planned := func() *Manifest {
+		return &Manifest{
+			Problems:    []Problem{{Datasets: []Dataset{{Test: &Test{Files: []SourceFile{file("data")}}}}}},
+			Submissions: []Submission{{Kind: ProgramPart, Name: "ana", Program: &Program{Files: []SourceFile{file("main")}}}},
+		}
+	}
+	for name, test := range map[string]struct {
+		change func(*Manifest)
+		same   bool
+	}{
+		"forgiving":         {func(m *Manifest) { m.Problems[0].Forgiving = true }, true},
+		"a test's own file": {func(m *Manifest) { m.Problems[0].Datasets[0].Test.Files[0] = file("data\r") }, true},
+		"notes":             {func(m *Manifest) { m.Submissions[0].Notes = []string{"a note"} }, true},
+		"a source":          {func(m *Manifest) { m.Submissions[0].Program.Files[0] = file("mended") }, false},
+		"an answer":         {func(m *Manifest) { m.Problems[0].Datasets[0].Test.Answer = blob.Of([]byte("7")) }, false},
+		"a limit":           {func(m *Manifest) { m.Problems[0].Limits.Time = 1 }, false},
+		"--strict":          {func(m *Manifest) { m.Problems[0].Overrides.Strict = true }, false},
+		"a name":            {func(m *Manifest) { m.Submissions[0].Name = "bo" }, false},
+	} {
+		now := planned()
+		test.change(now)
+		if now.SameInput(planned()) != test.same {
+			t.Errorf("%s: want same to be %t", name, test.same)
+		}
+	}
+}

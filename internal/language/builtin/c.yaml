@@ -191,7 +191,7 @@
       note: "Standard headers that the program uses without including them were added."
     # Each older standard gives back names, such as size and next, and ways of writing that later ones took.
     - name: standard
-      error: &newer-rules 'ambiguous|ambiguating|no match for|no matching function|redeclared as different|conflicts with|dynamic exception|static assertion|string literal operator|(?:cannot|could not) (?:bind|convert)|use of deleted|\b(?:concept|requires|char8_t|constinit|consteval)\b'
+      error: &newer-rules 'ambiguous|ambiguating|no match for|no matching function|redeclared as different|conflicts with|dynamic exception|static assertion|string literal operator|(?:cannot|could not) (?:bind|convert)|use of deleted|forbidden in C\+\+|\b(?:concept|requires|char8_t|constinit|consteval)\b'
       flags: [-std=gnu++17]
       note: "The program is not C++20, and was compiled as C++17."
     - name: standard
