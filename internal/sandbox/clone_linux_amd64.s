@@ -34,6 +34,12 @@ next:
 	JLT  fail
 	CMPQ AX, step_most(R12)
 	JGT  fail
+	MOVQ step_saveTo(R12), DI
+	TESTQ DI, DI
+	JEQ  advance
+	MOVL AX, (DI)
+
+advance:
 	ADDQ $step__size, R12
 	JMP  next
 

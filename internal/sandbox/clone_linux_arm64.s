@@ -35,6 +35,11 @@ next:
 	MOVD step_most(R9), R10
 	CMP  R10, R0
 	BGT  fail
+	MOVD step_saveTo(R9), R10
+	CBZ  R10, advance
+	MOVW R0, (R10)
+
+advance:
 	ADD  $step__size, R9
 	B    next
 

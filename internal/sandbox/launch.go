@@ -30,6 +30,7 @@ type step struct {
 	args        [6]uintptr
 	least, most int // The results that count as success.
 	result      int
+	saveTo      *int32 // Where a later step expects the result, if any does.
 	purpose     string
 }
 
@@ -111,6 +112,24 @@ func largestFile(spec Spec) int64 {
 	}
 }
 
+// grantOwnMaps lets the child read /proc/self/maps, where pthread_getattr_np finds the main thread's stack.
+// A Landlock rule holds for one inode, and procfs makes a new one if the old has left its cache. So the child opens
+// the file while it still shares our descriptors, which leaves it open here. release closes it.
+func (s *script) grantOwnMaps(rules ruleset) (release func()) {
+	path := []byte("/proc/self/maps\x00")
+	maps := &unix.LandlockPathBeneathAttr{Allowed_access: unix.LANDLOCK_ACCESS_FS_READ_FILE, Parent_fd: -1}
+	s.add("open /proc/self/maps", unix.SYS_OPENAT, 0, pin(s, &path[0]), unix.O_PATH|unix.O_CLOEXEC)
+	s.steps[len(s.steps)-1].saveTo = &maps.Parent_fd
+	s.add("grant /proc/self/maps", unix.SYS_LANDLOCK_ADD_RULE, uintptr(rules.fd), unix.LANDLOCK_RULE_PATH_BENEATH, pin(s, maps))
+	// This closes nothing. Container profiles refuse unshare(2) itself.
+	s.add("stop sharing descriptors", unix.SYS_CLOSE_RANGE, math.MaxInt32, math.MaxInt32, unix.CLOSE_RANGE_UNSHARE)
+	return func() {
+		if maps.Parent_fd >= 0 {
+			unix.Close(int(maps.Parent_fd))
+		}
+	}
+}
+
 func (s *script) confine(rules ruleset, filter rule) {
 	// With no_new_privs, not even root gets its capabilities back at exec.
 	s.add("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
@@ -127,29 +146,31 @@ func (s *script) confine(rules ruleset, filter rule) {
 }
 
 // launch starts the program as the leader of a new process group, traced by the calling thread.
-func (s *Sandbox) launch(spec Spec, streams *streams) (int, error) {
+// The caller must call release once the program has ended.
+func (s *Sandbox) launch(spec Spec, streams *streams) (pid int, release func(), err error) {
 	names, err := syscall.SlicePtrFromStrings([]string{spec.Path, spec.Dir})
 	args, argsErr := syscall.SlicePtrFromStrings(spec.Args)
 	env, envErr := syscall.SlicePtrFromStrings(spec.Env)
 	err = cmp.Or(err, argsErr, envErr)
 	if err != nil {
-		return 0, fmt.Errorf("a path, argument or variable holds a NUL byte: %w", err)
+		return 0, nil, fmt.Errorf("a path, argument or variable holds a NUL byte: %w", err)
 	}
 	rules, err := newRuleset(s.abi)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	defer unix.Close(rules.fd)
 	if err := rules.grantSpec(spec, streams); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	filter := s.threadsFilter
 	if spec.Spawn {
 		filter = s.spawnFilter
 	}
 
-	child := &script{steps: make([]step, 0, lastSignal+24)}
+	child := &script{steps: make([]step, 0, lastSignal+32)}
 	defer child.pinner.Unpin()
+	release = child.grantOwnMaps(rules)
 	child.add("start a session", unix.SYS_SETSID)
 	child.resetSignals(spec.IgnoreBrokenPipe)
 	for target, fd := range streams.child {
@@ -160,7 +181,12 @@ func (s *Sandbox) launch(spec Spec, streams *streams) (int, error) {
 	child.confine(rules, filter)
 	child.add("execute it", unix.SYS_EXECVE, pin(child, names[0]), pin(child, &args[0]), pin(child, &env[0]),
 		uintptr(s.key[0]), uintptr(s.key[1]), uintptr(s.key[2]))
-	return child.run()
+	pid, err = child.run()
+	if err != nil {
+		release()
+		return 0, nil, err
+	}
+	return pid, release, nil
 }
 
 func (s *script) run() (int, error) {
@@ -169,7 +195,7 @@ func (s *script) run() (int, error) {
 	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &all, &before); err != nil {
 		return 0, fmt.Errorf("block signals: %w", err)
 	}
-	pid := cloneAndRun(uintptr(vforkFlags), &s.steps[0])
+	pid := cloneAndRun(uintptr(vforkFlags|unix.CLONE_FILES), &s.steps[0])
 	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil) // The same call has just succeeded.
 	if pid < 0 {
 		return 0, fmt.Errorf("create a process: %w", unix.Errno(-pid))

@@ -103,7 +103,7 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 	runtime.LockOSThread()
 	unlockThread := sync.OnceFunc(runtime.UnlockOSThread)
 	defer unlockThread()
-	r.leader, err = s.launchWhenFree(ctx, r.spec, r.streams)
+	leader, release, err := s.launchWhenFree(ctx, r.spec, r.streams)
 	r.streams.closeChildEnds()
 	if execFailedWith(err, unix.ENOMEM) {
 		return Outcome{Exceeded: Memory, ExitCode: -1, AllocationRefused: true}, nil
@@ -114,6 +114,8 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	defer release()
+	r.leader = leader
 	r.begin()
 
 	watching, stopWatching := context.WithCancel(ctx)
@@ -174,16 +176,16 @@ func newRun(spec Spec) (*run, error) {
 }
 
 // launchWhenFree waits out ETXTBSY: another launch may briefly hold the descriptor that wrote the program.
-func (s *Sandbox) launchWhenFree(ctx context.Context, spec Spec, streams *streams) (int, error) {
+func (s *Sandbox) launchWhenFree(ctx context.Context, spec Spec, streams *streams) (pid int, release func(), err error) {
 	const maxTries = 12
 	backoff := wait.Backoff{First: time.Millisecond, Limit: time.Second}
 	for try := 1; ; try++ {
-		pid, err := s.launch(spec, streams)
+		pid, release, err := s.launch(spec, streams)
 		if !execFailedWith(err, unix.ETXTBSY) || try == maxTries {
-			return pid, err
+			return pid, release, err
 		}
 		if err := backoff.Sleep(ctx, try); err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 	}
 }

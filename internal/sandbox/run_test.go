@@ -144,12 +144,12 @@ func TestMissingProgramIsAnError(t *testing.T) {
 }
 
 // rerunInNamespace runs the test again in a process that may mount, whoever the user is.
-func rerunInNamespace(t *testing.T) {
+func rerunInNamespace(t *testing.T, moreNamespaces uintptr) {
 	t.Helper()
 	again := exec.Command("/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$")
 	again.Env = append(os.Environ(), "SANDBOX_TEST_NAMESPACE=1")
 	again.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS,
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | moreNamespaces,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
@@ -166,7 +166,7 @@ func rerunInNamespace(t *testing.T) {
 
 func TestNoExecMountIsNamed(t *testing.T) {
 	if os.Getenv("SANDBOX_TEST_NAMESPACE") == "" {
-		rerunInNamespace(t)
+		rerunInNamespace(t, 0)
 		return
 	}
 	s, spec, folder := sandboxFor(t), program(t, ""), t.TempDir()
