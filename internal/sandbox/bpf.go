@@ -23,6 +23,17 @@ var (
 	pretend = failWith(0) // The call does nothing and returns 0.
 )
 
+// A reason tells the supervisor why the filter stopped a call, where its number differs between architectures.
+type reason uint32
+
+const (
+	startsProcess reason = iota + 1
+	writesFirstArg
+	writesSecondArg
+)
+
+func traceAs(why reason) rule { return decide(unix.SECCOMP_RET_TRACE | uint32(why)) }
+
 // Offsets into struct seccomp_data, on a little-endian machine.
 const (
 	numberOffset = 0

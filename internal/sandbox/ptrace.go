@@ -21,6 +21,7 @@ type syscallInfo struct {
 	_     [24]byte
 	value int64 // The call's number at a seccomp stop, and its result at a syscall stop.
 	args  [6]uint64
+	why   reason
 }
 
 // childInfo is siginfo_t as waitid fills it.

@@ -68,8 +68,18 @@ type Outcome struct {
 	PeakMemory int64
 	// AllocationRefused says that the kernel refused a mapping for its size.
 	AllocationRefused bool
+	Refused           Refusals
 	// StderrHead is the first 16 KiB of stderr and StderrTail the last 4 KiB. They overlap if it is short.
 	StderrHead, StderrTail []byte
+}
+
+// Refusals are what a program tried and was not allowed. It got an error each time, and may have done without.
+type Refusals struct {
+	// Process says that it tried to fork or exec without Spec.Spawn.
+	Process bool
+	// Write is the first path that it was not allowed to create or to open for writing, as the program gave it:
+	// any bytes, cut at 256. What runtimes try of their own accord is left out.
+	Write string
 }
 
 // Succeeded reports whether the program exited with 0 within its limits.

@@ -20,7 +20,7 @@ var harmless = []uint32{
 
 	unix.SYS_FSTAT, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FSTATFS, unix.SYS_FACCESSAT,
 	unix.SYS_FACCESSAT2, unix.SYS_READLINKAT, unix.SYS_GETDENTS64, unix.SYS_GETCWD, unix.SYS_CHDIR,
-	unix.SYS_FCHDIR, unix.SYS_UMASK, unix.SYS_MKDIRAT, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_LINKAT,
+	unix.SYS_FCHDIR, unix.SYS_UMASK, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_LINKAT,
 
 	unix.SYS_PPOLL, unix.SYS_PSELECT6, unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT,
 	unix.SYS_EPOLL_PWAIT2, unix.SYS_EVENTFD2, unix.SYS_TIMERFD_CREATE, unix.SYS_TIMERFD_SETTIME,
@@ -61,7 +61,8 @@ func newFilter(spawn bool, key execKey) rule {
 	p.set(trace, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
 		unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_TIMER_CREATE)
 
-	p[unix.SYS_OPENAT] = openRule(2)
+	p[unix.SYS_OPENAT] = openRule(2, writesSecondArg)
+	p[unix.SYS_MKDIRAT] = traceAs(writesSecondArg)
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
 	p[unix.SYS_IOCTL] = ifOneOf(low(1), []uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allow, failWith(unix.ENOTTY))
@@ -86,10 +87,12 @@ func newFilter(spawn bool, key execKey) rule {
 	set := setLimitRule(1, ifNull(3, pretend, allow))
 	p[unix.SYS_PRLIMIT64] = ifEqual(low(0), 0, ifNull(2, allow, set), refuse)
 
-	exec := refuse
+	exec := traceAs(startsProcess)
 	if spawn {
 		exec = trace
 		p[unix.SYS_FLOCK] = allow
+	} else {
+		p[unix.SYS_EXECVEAT] = exec
 	}
 	p[unix.SYS_EXECVE] = ifEqual(low(3), key[0], ifEqual(low(4), key[1], ifEqual(low(5), key[2], allow, exec), exec), exec)
 
@@ -115,9 +118,10 @@ func setLimitRule(resourceArg uint32, stack rule) rule {
 }
 
 // openRule refuses O_TRUNC without write access, which Landlock misses below ABI 3.
-func openRule(flagsArg uint32) rule {
+func openRule(flagsArg uint32, writes reason) rule {
+	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, allow, traceAs(writes))
 	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE,
-		[]uint32{unix.O_TRUNC | unix.O_RDONLY, unix.O_TRUNC | unix.O_ACCMODE}, failWith(unix.EACCES), allow)
+		[]uint32{unix.O_TRUNC | unix.O_RDONLY, unix.O_TRUNC | unix.O_ACCMODE}, failWith(unix.EACCES), open)
 }
 
 // fcntlRule leaves out whatever sends signals, grows a pipe or seals a buffer.
@@ -137,9 +141,9 @@ func cloneRule(spawn bool) rule {
 			unix.CLONE_CHILD_CLEARTID | unix.CLONE_DETACHED | unix.CLONE_PIDFD
 		thread = unix.CLONE_VM | unix.CLONE_FS | unix.CLONE_FILES | unix.CLONE_SIGHAND | unix.CLONE_THREAD
 	)
-	shapes := []uint32{thread}
 	if spawn {
-		shapes = append(shapes, uint32(unix.SIGCHLD), vforkFlags)
+		return ifMasked(low(0), ^uint32(optional), []uint32{thread, uint32(unix.SIGCHLD), vforkFlags}, allow, refuse)
 	}
-	return ifMasked(low(0), ^uint32(optional), shapes, allow, refuse)
+	other := ifMasked(low(0), unix.CLONE_THREAD, []uint32{0}, traceAs(startsProcess), refuse)
+	return ifMasked(low(0), ^uint32(optional), []uint32{thread}, allow, other)
 }

@@ -164,12 +164,10 @@ func (r *run) onSignal(tid int, signal unix.Signal) error {
 	switch signal {
 	case unix.SIGSTOP: // Every new thread starts with one, and a program may not pause itself.
 		signal = 0
-	case syscallStop: // Only large mappings are followed to their result.
-		call, err := stoppedSyscall(tid)
-		if err != nil {
+	case syscallStop:
+		if err := r.onResult(tid); err != nil {
 			return err
 		}
-		r.outcome.AllocationRefused = r.outcome.AllocationRefused || call.value == -int64(unix.ENOMEM)
 		signal = 0
 	case unix.SIGXFSZ:
 		r.sample(true)
@@ -184,6 +182,17 @@ func (r *run) onSyscall(tid int) error {
 	call, err := stoppedSyscall(tid)
 	if err != nil {
 		return err
+	}
+	switch call.why {
+	case startsProcess:
+		if err := r.refuseProcess(tid, call); err != nil {
+			return err
+		}
+		return unix.PtraceCont(tid, 0)
+	case writesFirstArg:
+		return r.followWrite(tid, call.args[0])
+	case writesSecondArg:
+		return r.followWrite(tid, call.args[1])
 	}
 	switch call.value {
 	case unix.SYS_MMAP, unix.SYS_MREMAP:

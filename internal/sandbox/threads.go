@@ -13,6 +13,7 @@ import (
 type thread struct {
 	process           *process
 	queued, ranBefore time.Duration
+	writingTo         uintptr // The address of the path, while a call that writes to one is followed.
 }
 
 type process struct {

@@ -46,8 +46,8 @@ func TestToolchains(t *testing.T) {
 				spec.Path = "a"
 				_ = os.Chmod(filepath.Join(dir, "a"), 0o700)
 			}
-			if got := string(mustSucceed(t, spec).StderrHead); got != "ok\n" {
-				t.Errorf("printed %q", got)
+			if got := mustSucceed(t, spec); string(got.StderrHead) != "ok\n" || got.Refused != (Refusals{}) {
+				t.Errorf("printed %q, and was refused %+v", got.StderrHead, got.Refused)
 			}
 		})
 	}

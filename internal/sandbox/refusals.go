@@ -1,0 +1,75 @@
+//go:build linux && (amd64 || arm64)
+
+package sandbox
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// longestPath bounds the path in Refusals.
+const longestPath = 256
+
+// refuseProcess fails a fork or an exec that the filter has passed on only so that it is noted.
+func (r *run) refuseProcess(tid int, call syscallInfo) error {
+	r.outcome.Refused.Process = true
+	if call.value == unix.SYS_EXECVEAT {
+		return skipSyscall(tid, unix.ENOSYS) // As for programs that may spawn.
+	}
+	return skipSyscall(tid, unix.EPERM)
+}
+
+// followWrite resumes a call that writes to the path at address. Landlock decides it; we only look at the result.
+func (r *run) followWrite(tid int, address uint64) error {
+	caller := r.threads[tid]
+	if caller == nil || r.outcome.Refused.Write != "" {
+		return unix.PtraceCont(tid, 0)
+	}
+	caller.writingTo = uintptr(address) // On arm64, the result overwrites the first argument.
+	return unix.PtraceSyscall(tid, 0)
+}
+
+// onResult notes how a followed call ended: a write to a path, or else a large mapping.
+func (r *run) onResult(tid int) error {
+	call, err := stoppedSyscall(tid)
+	if err != nil {
+		return err
+	}
+	caller, errno := r.threads[tid], unix.Errno(-call.value)
+	if caller == nil || caller.writingTo == 0 {
+		r.outcome.AllocationRefused = r.outcome.AllocationRefused || errno == unix.ENOMEM
+		return nil
+	}
+	address := caller.writingTo
+	caller.writingTo = 0
+	refused := errno == unix.EACCES || errno == unix.EPERM || errno == unix.EROFS
+	if refused && r.outcome.Refused.Write == "" {
+		if name := readPath(tid, address); !isRuntimesOwn(name) {
+			r.outcome.Refused.Write = name
+		}
+	}
+	return nil
+}
+
+func readPath(tid int, address uintptr) string {
+	text := make([]byte, longestPath)
+	n, _ := unix.PtracePeekData(tid, address, text) // It fails part-way if the path lies at the end of a mapping.
+	name, _, _ := bytes.Cut(text[:n], []byte{0})
+	return string(name)
+}
+
+// isRuntimesOwn knows the files that runtimes try to write unasked, and do without.
+func isRuntimesOwn(name string) bool {
+	switch {
+	case name == "/dev/tty": // Shells, and glibc as it aborts.
+		return true
+	case name == "/proc/self/coredump_filter", strings.Contains(name, "/hsperfdata_"),
+		strings.HasPrefix(path.Base(name), "hs_err_pid"): // The JVM.
+		return true
+	default:
+		return strings.Contains(name, "__pycache__")
+	}
+}
