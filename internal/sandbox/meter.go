@@ -15,8 +15,6 @@ const (
 	diskInterval, slowestDiskPoll = 20 * time.Millisecond, 100 * time.Millisecond
 	// fastestGrowth is more memory or disk than a run can fill in a millisecond.
 	fastestGrowth = 8 << 20
-	// A longer gap between samples means that the worker was stopped or starved.
-	longestGap = 10 * pollInterval
 )
 
 // meter holds a run's clocks.
@@ -24,7 +22,8 @@ type meter struct {
 	started, sampled time.Time
 	endedCPU         time.Duration // Of the processes that are gone, less what the launch took.
 	queued           time.Duration // Spent waiting for a CPU, summed over threads.
-	held             time.Duration // Spent stopped, waiting for the supervisor.
+	delays           delays
+	pollDue          time.Time
 	longestThread    time.Duration
 }
 
@@ -42,14 +41,23 @@ func every(ctx context.Context, interval time.Duration, check func() time.Durati
 	}
 }
 
-func (r *run) poll() (pause time.Duration) {
+func (r *run) poll() time.Duration {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.ending {
-		stopped, _ := peek(r.leader, unix.WSTOPPED|unix.WNOHANG)
-		r.sample(stopped != 0)
+		r.look()
 	}
+	now := time.Now()
+	pause := r.nextPause(now)
+	r.pollDue = now.Add(pause)
+	return pause
+}
+
+func (r *run) nextPause(now time.Time) time.Duration {
 	limits, pause := r.spec.Limits, slowestPoll
+	if r.delays.needsCloseWatch(now, limits.Wall) {
+		return closePoll
+	}
 	if limits.Memory > 0 {
 		pause = min(pause, timeToFill(limits.Memory-r.outcome.PeakMemory))
 	}
@@ -63,17 +71,32 @@ func timeToFill(bytes int64) time.Duration {
 	return time.Duration(bytes/fastestGrowth) * time.Millisecond
 }
 
-// sample measures the run and enforces its limits. The kernel does not say when a thread stopped, so if one is
-// stopped now, all the idle time since the last sample is put down to the supervisor. So is idle time in
-// a gap past longestGap, when the program may have been waiting for us to drain its stderr.
-func (r *run) sample(stopped bool) {
-	now, cpuBefore := time.Now(), r.outcome.CPU
-	r.measureProcesses()
-	idle := now.Sub(r.sampled) - (r.outcome.CPU - cpuBefore)
-	if !stopped {
-		idle -= longestGap
+// look samples a run that may or may not be waiting for the worker.
+func (r *run) look() {
+	now := time.Now() // Before the checks, as we may be held up after them.
+	stopped, _ := peek(r.leader, unix.WSTOPPED|unix.WNOHANG)
+	switch {
+	case stopped != 0, r.streams.stderr.mayBeFull(r.streams.stderr.unread()):
+		r.delays.waited(now)
+	case r.streams.hasPipe():
+		r.delays.notWaiting(now, r.pollDue.Add(timerSlack))
+	default:
+		r.delays.notWaiting(now, r.pollDue.Add(slowestPoll))
 	}
-	r.held += max(0, idle)
+	r.sample(now)
+}
+
+func (r *run) sampleAtStop() {
+	now := time.Now()
+	r.delays.waited(now)
+	r.sample(now)
+}
+
+// sample measures the run and enforces its limits.
+func (r *run) sample(now time.Time) {
+	cpuBefore := r.outcome.CPU
+	r.measureProcesses()
+	r.delays.closeSample(now.Sub(r.sampled) - (r.outcome.CPU - cpuBefore))
 	r.sampled = now
 	limits := r.spec.Limits
 	if !r.ending {
@@ -84,7 +107,7 @@ func (r *run) sample(stopped bool) {
 		}
 		// Waits that overlap are all deducted, hence the floor.
 		elapsed := now.Sub(r.started)
-		r.outcome.Wall = max(elapsed-r.queued-r.held, min(r.longestThread, elapsed))
+		r.outcome.Wall = max(elapsed-r.queued-r.delays.total, min(r.longestThread, elapsed))
 	}
 
 	switch {

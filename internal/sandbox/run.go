@@ -97,7 +97,7 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer r.streams.stderr.Close()
+	defer r.streams.stderr.close()
 
 	// The kernel ties tracing and the parent-death signal to a thread.
 	runtime.LockOSThread()
@@ -120,7 +120,7 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 
 	watching, stopWatching := context.WithCancel(ctx)
 	var watchers sync.WaitGroup
-	watchers.Go(r.streams.capture)
+	watchers.Go(r.drainStderr)
 	watchers.Go(func() {
 		every(watching, pollInterval, r.poll)
 		r.mu.Lock()
@@ -144,7 +144,7 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 		r.exceed(Output)
 	}
 	r.checkDisk()
-	r.outcome.StderrHead, r.outcome.StderrTail = r.streams.head, r.streams.tail
+	r.outcome.StderrHead, r.outcome.StderrTail = r.streams.stderr.head, r.streams.stderr.tail
 	return r.outcome, r.err
 }
 

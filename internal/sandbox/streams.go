@@ -9,15 +9,8 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
-)
-
-const (
-	stderrHeadSize = 16 << 10
-	stderrTailSize = 4 << 10
 )
 
 // Buffer returns an empty anonymous file in memory.
@@ -31,23 +24,20 @@ func Buffer() (*os.File, error) {
 
 // streams are a run's standard input, output and error.
 type streams struct {
-	child      [3]int // The child's ends, all above 2 and open only until the launch.
-	stdout     *os.File
-	stderr     *os.File
-	captured   atomic.Int64
-	head, tail []byte
+	child         [3]int // The child's ends, all above 2 and open only until the launch.
+	stdin, stdout *os.File
+	stderr        *capture
 }
 
 func openStreams(spec Spec) (*streams, error) {
-	var pipe [2]int
-	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
-		return nil, fmt.Errorf("create a pipe for stderr: %w", err)
+	stderr, writer, err := openCapture()
+	if err != nil {
+		return nil, err
 	}
-	defer unix.Close(pipe[1])
-	nonblockErr := unix.SetNonblock(pipe[0], true)
-	s := &streams{stdout: spec.Stdout, stderr: os.NewFile(uintptr(pipe[0]), "stderr")}
+	defer unix.Close(writer)
+	s := &streams{stdin: spec.Stdin, stdout: spec.Stdout, stderr: stderr}
 
-	stdout := pipe[1]
+	stdout := writer
 	if spec.Stdout != nil {
 		stdout = int(spec.Stdout.Fd()) // Fd also puts a pipe in the blocking mode that programs expect.
 		defer runtime.KeepAlive(spec.Stdout)
@@ -55,10 +45,10 @@ func openStreams(spec Spec) (*streams, error) {
 	var errs [3]error
 	s.child[0], errs[0] = openStdin(spec.Stdin)
 	s.child[1], errs[1] = duplicate(stdout)
-	s.child[2], errs[2] = duplicate(pipe[1])
-	if err := errors.Join(nonblockErr, errs[0], errs[1], errs[2]); err != nil {
+	s.child[2], errs[2] = duplicate(writer)
+	if err := errors.Join(errs[0], errs[1], errs[2]); err != nil {
 		s.closeChildEnds()
-		s.stderr.Close()
+		s.stderr.close()
 		return nil, fmt.Errorf("prepare the standard streams: %w", err)
 	}
 	return s, nil
@@ -120,28 +110,18 @@ func (s *streams) closeChildEnds() {
 	}
 }
 
-var captureChunks = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+// hasPipe reports whether stdin or stdout leads to somebody else, who may in turn wait for the worker.
+func (s *streams) hasPipe() bool { return isPipe(s.stdin) || isPipe(s.stdout) }
 
-// capture drains stderr until the last process has closed it, keeping only its two ends.
-func (s *streams) capture() {
-	chunk := captureChunks.Get().(*[64 << 10]byte)
-	defer captureChunks.Put(chunk)
-	for {
-		n, err := s.stderr.Read(chunk[:])
-		if err != nil {
-			return
-		}
-		s.captured.Add(int64(n))
-		s.head = append(s.head, chunk[:min(n, stderrHeadSize-len(s.head))]...)
-		s.tail = append(s.tail, chunk[max(0, n-stderrTailSize):n]...)
-		s.tail = s.tail[:copy(s.tail, s.tail[max(0, len(s.tail)-stderrTailSize):])]
-	}
+func isPipe(file *os.File) bool {
+	info, err := file.Stat() // A nil file gives an error.
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 // outputSize is what counts towards Limits.Output.
 func (s *streams) outputSize() int64 {
 	if s.stdout == nil {
-		return s.captured.Load()
+		return s.stderr.size
 	}
 	info, err := s.stdout.Stat()
 	if err != nil || !info.Mode().IsRegular() {

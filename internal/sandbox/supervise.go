@@ -91,8 +91,9 @@ func (r *run) begin() {
 	}
 	r.endedCPU = -launchCPU
 	r.started = time.Now()
-	r.sampled = r.started
+	r.sampled, r.delays.settled, r.pollDue = r.started, r.started, r.started.Add(pollInterval)
 	r.failUnlessGone(unix.PtraceCont(r.leader, 0))
+	r.delays.waited(time.Now())
 }
 
 // supervise handles events until no thread is left.
@@ -120,14 +121,11 @@ func (r *run) handle(tid int) {
 		r.reaped(tid, status)
 		return
 	}
-	if !r.ending && time.Since(r.sampled) > 2*pollInterval {
-		r.sample(true) // We were starved, and the program must not pay for it.
-	}
 	thread := r.admit(tid)
 	event := int(status) >> 16
 	if event == unix.PTRACE_EVENT_EXIT && thread != nil {
 		r.measureThread(tid, thread)
-		r.sample(true)
+		r.sampleAtStop()
 		delete(thread.process.live, tid)
 	}
 	if r.ending {
@@ -138,6 +136,7 @@ func (r *run) handle(tid int) {
 		return
 	}
 	r.failUnlessGone(r.resume(tid, event, status.StopSignal()))
+	r.delays.waited(time.Now())
 }
 
 func (r *run) resume(tid, event int, signal unix.Signal) error {
@@ -170,7 +169,7 @@ func (r *run) onSignal(tid int, signal unix.Signal) error {
 		}
 		signal = 0
 	case unix.SIGXFSZ:
-		r.sample(true)
+		r.sampleAtStop()
 		if r.limitsDisk() {
 			r.exceed(Disk)
 		}
@@ -198,7 +197,7 @@ func (r *run) onSyscall(tid int) error {
 	case unix.SYS_MMAP, unix.SYS_MREMAP:
 		return unix.PtraceSyscall(tid, 0)
 	case unix.SYS_EXECVE:
-		r.sample(true) // exec forgets the peak memory.
+		r.sampleAtStop() // exec forgets the peak memory.
 	case unix.SYS_TIMER_CREATE:
 		r.sent = math.MaxUint64 // A timer can send any signal.
 	case unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_RT_SIGQUEUEINFO:
@@ -219,7 +218,7 @@ func (r *run) checkSignal(tid, target int, signal uint32) error {
 	}
 	r.sent |= 1 << signal
 	if unix.Signal(signal) == unix.SIGKILL {
-		r.sample(true) // The kernel does not promise an exit stop after SIGKILL.
+		r.sampleAtStop() // The kernel does not promise an exit stop after SIGKILL.
 	}
 	return nil
 }
