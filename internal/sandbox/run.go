@@ -30,7 +30,8 @@ type Sandbox struct {
 // newestABI is the last Landlock ABI that adds anything we use.
 const newestABI = 6
 
-// New checks that this kernel can confine programs, by running one. It makes the process a subreaper.
+// New checks that this kernel can confine programs, by running one. It makes the process a subreaper, and turns
+// off its transparent huge pages.
 func New() (*Sandbox, error) { return newUpTo(newestABI) }
 
 func newUpTo(abiCap int) (*Sandbox, error) {
@@ -45,6 +46,11 @@ func newUpTo(abiCap int) (*Sandbox, error) {
 	// A run's orphans then come to us, and not to an init that may never reap them.
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, fmt.Errorf("%w: cannot become a subreaper (%w); allow prctl in the container's profile", ErrUnavailable, err)
+	}
+	// Huge pages would make a sparse array cost up to 512 times as much on some hosts. Programs inherit this setting,
+	// and madvise cannot override it. It belongs to the memory that a launch shares with us, so we have it too.
+	if err := unix.Prctl(unix.PR_SET_THP_DISABLE, 1, 0, 0, 0); err != nil {
+		return nil, fmt.Errorf("%w: cannot turn off huge pages (%w); allow prctl in the container's profile", ErrUnavailable, err)
 	}
 	key := execKey{rand.Uint32(), rand.Uint32(), rand.Uint32()}
 	s := &Sandbox{abi: min(abi, abiCap), key: key, threadsFilter: newFilter(false, key), spawnFilter: newFilter(true, key)}
