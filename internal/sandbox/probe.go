@@ -46,6 +46,9 @@ func probe(action, target string) error {
 		return err
 	case "write":
 		return os.WriteFile(target, make([]byte, 2<<20), 0o600)
+	case "open":
+		_, err := unix.Open(target, unix.O_ACCMODE, 0)
+		return err
 	case "truncate":
 		return os.Truncate(target, 0)
 	case "chmod":

@@ -11,11 +11,11 @@ const largeMapping = 256 << 20
 // The kernel clears the registers at exec, and a program cannot read its filter.
 type execKey [3]uint32
 
-// harmless are the calls that act only on the caller, on its descriptors, or on paths that Landlock checks.
+// harmless are the calls that change only the caller, its descriptors, or paths that Landlock checks.
 var harmless = []uint32{
 	unix.SYS_READ, unix.SYS_WRITE, unix.SYS_READV, unix.SYS_WRITEV, unix.SYS_PREAD64, unix.SYS_PWRITE64,
 	unix.SYS_PREADV, unix.SYS_PWRITEV, unix.SYS_LSEEK, unix.SYS_CLOSE, unix.SYS_CLOSE_RANGE, unix.SYS_DUP,
-	unix.SYS_DUP3, unix.SYS_PIPE2, unix.SYS_FTRUNCATE, unix.SYS_FSYNC, unix.SYS_FDATASYNC, unix.SYS_FADVISE64,
+	unix.SYS_DUP3, unix.SYS_PIPE2, unix.SYS_FTRUNCATE, unix.SYS_FSYNC, unix.SYS_FDATASYNC,
 	unix.SYS_SENDFILE, unix.SYS_SENDTO, unix.SYS_RECVFROM,
 
 	unix.SYS_FSTAT, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FSTATFS, unix.SYS_FACCESSAT,
@@ -26,7 +26,7 @@ var harmless = []uint32{
 	unix.SYS_EPOLL_PWAIT2, unix.SYS_EVENTFD2, unix.SYS_TIMERFD_CREATE, unix.SYS_TIMERFD_SETTIME,
 	unix.SYS_TIMERFD_GETTIME,
 
-	unix.SYS_BRK, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MADVISE, unix.SYS_MSYNC, unix.SYS_MEMBARRIER,
+	unix.SYS_BRK, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MSYNC, unix.SYS_MEMBARRIER,
 
 	unix.SYS_FUTEX, unix.SYS_SET_ROBUST_LIST, unix.SYS_SET_TID_ADDRESS, unix.SYS_RSEQ, unix.SYS_SCHED_YIELD,
 	unix.SYS_SCHED_GETAFFINITY, unix.SYS_SCHED_GETPARAM, unix.SYS_SCHED_GETSCHEDULER,
@@ -49,6 +49,13 @@ var harmless = []uint32{
 	unix.SYS_SETRESUID, unix.SYS_SETRESGID,
 }
 
+// harmlessAdvice leaves out what pushes memory to swap, where it is not counted, or merges it with other processes'.
+var harmlessAdvice = []uint32{
+	unix.MADV_NORMAL, unix.MADV_RANDOM, unix.MADV_SEQUENTIAL, unix.MADV_WILLNEED, unix.MADV_DONTNEED, unix.MADV_FREE,
+	unix.MADV_DONTFORK, unix.MADV_DOFORK, unix.MADV_HUGEPAGE, unix.MADV_NOHUGEPAGE, unix.MADV_DONTDUMP,
+	unix.MADV_DODUMP, unix.MADV_WIPEONFORK, unix.MADV_KEEPONFORK, unix.MADV_POPULATE_READ, unix.MADV_POPULATE_WRITE,
+}
+
 // newFilter builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
 // the Landlock ABI, so that old kernels run the same code as new ones.
 func newFilter(spawn bool, key execKey) rule {
@@ -65,6 +72,8 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_MKDIRAT] = traceAs(writesSecondArg)
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
+	p[unix.SYS_FADVISE64] = pretend // It could drop files that other runs use from the page cache.
+	p[unix.SYS_MADVISE] = ifOneOf(low(2), harmlessAdvice, allow, failWith(unix.EINVAL))
 	p[unix.SYS_IOCTL] = ifOneOf(low(1), []uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allow, failWith(unix.ENOTTY))
 	// On arm64 processors with SVE, the JVM sizes its vectors by the last two.
 	options := []uint32{unix.PR_SET_NAME, unix.PR_GET_NAME, unix.PR_SVE_GET_VL, unix.PR_SVE_SET_VL}
@@ -117,11 +126,12 @@ func setLimitRule(resourceArg uint32, stack rule) rule {
 	return ifEqual(low(resourceArg), unix.RLIMIT_STACK, stack, ifOneOf(low(resourceArg), settable, allow, refuse))
 }
 
-// openRule refuses O_TRUNC without write access, which Landlock misses below ABI 3.
+// openRule refuses what Landlock misses: access mode 3, which asks for neither reading nor writing and so is not
+// checked, and below ABI 3, O_TRUNC without write access.
 func openRule(flagsArg uint32, writes reason) rule {
 	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, allow, traceAs(writes))
-	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE,
-		[]uint32{unix.O_TRUNC | unix.O_RDONLY, unix.O_TRUNC | unix.O_ACCMODE}, failWith(unix.EACCES), open)
+	unchecked := []uint32{unix.O_ACCMODE, unix.O_TRUNC | unix.O_ACCMODE, unix.O_TRUNC | unix.O_RDONLY}
+	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE, unchecked, failWith(unix.EACCES), open)
 }
 
 // fcntlRule leaves out whatever sends signals, grows a pipe or seals a buffer.

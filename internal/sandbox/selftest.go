@@ -43,6 +43,7 @@ func (s *Sandbox) SelfTest(ctx context.Context) []Check {
 		{"drops capabilities", succeeded(s.Run(ctx, probeSpec("capabilities", "")))},
 		{"stops reading outside", s.checkRefused(ctx, "read", file)},
 		{"stops writing outside", s.checkRefused(ctx, "write", filepath.Join(dir, "new"))},
+		{"stops opening outside with access mode 3", s.checkRefused(ctx, "open", file)},
 		{"stops truncating outside", s.checkRefused(ctx, "truncate", file)},
 		{"stops changing modes", s.checkRefused(ctx, "chmod", file)},
 		{"hides the worker's environment", s.checkRefused(ctx, "read", procPath(os.Getpid(), "environ"))},

@@ -37,6 +37,7 @@ func TestProofsFailWithoutTheFilter(t *testing.T) {
 		failed[check.Name] = check.Err != nil
 	}
 	for _, name := range []string{
+		"stops opening outside with access mode 3",
 		"stops truncating outside", "stops changing modes", "stops TCP", "stops UDP", "stops Unix sockets",
 		"stops signals to the worker", "stops access to the worker's limits", "stops ptrace", "stops forking",
 	} {
