@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func (e *evaluation) recordFailedRun(ctx context.Context, run failedRun, span *g
 	if crashed {
 		span.Message += e.crashCause(run.outcome.Stderr)
 	}
+	span.Message += refusalCause(run.outcome.Refused)
 	if run.outputNote != "" {
 		span.Message += "; " + run.outputNote
 	}
@@ -80,6 +82,30 @@ func (e *evaluation) crashCause(stderr string) (cause string) {
 		cause += fmt.Sprintf("; the module %s was not handed in, and is not installed on the grader", oneLine(module))
 	}
 	return cause
+}
+
+// refusalCause is what the sandbox refused a program that then failed, to follow its message.
+func refusalCause(refused sandbox.Refusals) (cause string) {
+	if refused.Process {
+		cause += "; it tried to fork or run a command, and programs may not start processes"
+	}
+	if refused.Write != "" {
+		cause += fmt.Sprintf("; it was refused writing to the file %s", oneLine(path.Base(refused.Write)))
+	}
+	return cause
+}
+
+// explainWrongOutput adds what was refused to the first wrong case, since a program that goes on without it prints too little.
+func explainWrongOutput(refused sandbox.Refusals, span *grading.Span) {
+	cause := refusalCause(refused)
+	if cause == "" || len(span.Details) == 0 {
+		return
+	}
+	first, rest, isLonger := strings.Cut(span.Details[0].Message, "\n")
+	span.Details[0].Message = first + cause
+	if isLonger {
+		span.Details[0].Message += "\n" + rest
+	}
 }
 
 func oneLine(quoted string) string {

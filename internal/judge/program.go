@@ -121,7 +121,9 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span 
 	}
 	e.recordRun(job, outcome, span)
 	if outcome.Succeeded() {
-		return checker.judge(ctx, output, span)
+		err := checker.judge(ctx, output, span)
+		explainWrongOutput(outcome.Refused, span)
+		return err
 	}
 	failed := failedRun{job: job, outcome: outcome, input: path}
 	if outcome.Exceeded != sandbox.Output {
