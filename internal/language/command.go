@@ -67,10 +67,11 @@ func (t *Toolchain) Command(words []string, place *Place) (Command, error) {
 		args[0] = found
 	}
 	env := t.expand(t.Env, place)
-	for _, fallback := range []string{
+	defaults := []string{
 		"PATH=" + filepath.Join(t.home, "bin") + ":/usr/local/bin:/usr/bin:/bin",
 		"HOME=" + place.Tmp, "TMPDIR=" + place.Tmp, "LANG=C.UTF-8", "ONLINE_JUDGE=1",
-	} {
+	}
+	for _, fallback := range slices.Concat(t.probedEnv, defaults) {
 		name := fallback[:strings.IndexByte(fallback, '=')+1]
 		if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name) }) {
 			env = append(env, fallback)
@@ -102,3 +103,6 @@ func (t *Toolchain) expand(words []string, place *Place) []string {
 
 // NeedsClass reports whether running takes the name of a Java class.
 func (d *Definition) NeedsClass() bool { return slices.Contains(d.Run, classPlaceholder) }
+
+// RunsSource reports whether running starts from a source file, as with an interpreter.
+func (d *Definition) RunsSource() bool { return slices.Contains(d.Run, "{main}") }

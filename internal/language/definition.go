@@ -33,6 +33,9 @@ type Definition struct {
 	Home    Pattern  `yaml:"home"`
 	Tool    Pattern  `yaml:"tool"`
 	Read    []string `yaml:"read"`
+	// ProbedRead and ProbedEnv find, in the probe's output, what this host adds to Read and Env.
+	ProbedRead Pattern `yaml:"probed_read"`
+	ProbedEnv  Pattern `yaml:"probed_env"`
 
 	FileNames Naming       `yaml:"file_names"`
 	Env       []string     `yaml:"env"`
@@ -132,6 +135,17 @@ func (d *Definition) Digest() string {
 	encoded, _ := json.Marshal(&rules) // Strings and patterns always marshal.
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:6])
+}
+
+// findAll is find for every match.
+func (p Pattern) findAll(text string) (found []string) {
+	if !p.IsSet() {
+		return nil
+	}
+	for _, groups := range p.expression.FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.TrimSpace(groups[len(groups)-1]))
+	}
+	return found
 }
 
 // A name is also a token of a subject and the name of a consumer.

@@ -29,6 +29,8 @@ type Toolchain struct {
 
 	// tool and home are past any version manager's shim.
 	tool, home string
+	// probedPaths and probedEnv are what the probe named, such as the folders of installed packages.
+	probedPaths, probedEnv []string
 }
 
 // Detect finds the language's tools by running its probe.
@@ -65,6 +67,12 @@ func (d *Definition) Detect(ctx context.Context) (*Toolchain, error) {
 		t.home = filepath.Dir(filepath.Dir(resolved(t.tool)))
 	}
 	t.home = resolved(t.home)
+	t.probedPaths, t.probedEnv = d.ProbedRead.findAll(output), d.ProbedEnv.findAll(output)
+	for _, entry := range t.probedEnv {
+		if strings.IndexByte(entry, '=') < 1 {
+			return nil, fmt.Errorf("probe for %s: probed_env finds %q, which is not NAME=value", d.Title, entry)
+		}
+	}
 	return t, nil
 }
 
@@ -83,14 +91,9 @@ var prefixFolders = []string{"bin", "lib", "lib32", "lib64", "libexec", "include
 func (t *Toolchain) Readable(private []string) []string {
 	prefixes := []string{"/", "/usr", "/usr/local"}
 	paths := []string{"/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/usr/share/zoneinfo"}
-	holdsPrivate := slices.ContainsFunc(private, func(name string) bool {
-		absolute, _ := filepath.Abs(name)
-		inside, err := filepath.Rel(t.home, resolved(absolute))
-		return name != "" && err == nil && filepath.IsLocal(inside)
-	})
 	switch {
 	case slices.Contains(prefixes, t.home):
-	case holdsPrivate, t.home == "/opt", filepath.Base(t.home) == ".local":
+	case holdsAny(t.home, private), t.home == "/opt", filepath.Base(t.home) == ".local":
 		prefixes = append(prefixes, t.home)
 	default:
 		paths = append(paths, t.home)
@@ -104,9 +107,31 @@ func (t *Toolchain) Readable(private []string) []string {
 		matches, _ := filepath.Glob(pattern) // A bad pattern matches nothing, which the sample then shows.
 		paths = append(paths, matches...)
 	}
+	paths = append(paths, t.packagePaths(private)...)
 	return slices.DeleteFunc(append(paths, resolved(t.tool)), func(name string) bool {
 		_, err := os.Stat(name)
 		return err != nil
+	})
+}
+
+// packagePaths is what the probe named, less what would give away more than packages. An editable
+// install can name a whole project, answers included: the one around its virtualenv, or the one being worked in.
+func (t *Toolchain) packagePaths(private []string) (paths []string) {
+	guarded := append([]string{".", filepath.Dir(t.tool)}, private...)
+	for _, name := range t.probedPaths {
+		if filepath.IsAbs(name) && !holdsAny(resolved(name), guarded) {
+			paths = append(paths, resolved(name))
+		}
+	}
+	return paths
+}
+
+// holdsAny reports whether one of the paths is the folder, or lies below it.
+func holdsAny(folder string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(name string) bool {
+		absolute, _ := filepath.Abs(name)
+		inside, err := filepath.Rel(folder, resolved(absolute))
+		return name != "" && err == nil && filepath.IsLocal(inside)
 	})
 }
 
@@ -116,7 +141,7 @@ func (t *Toolchain) CacheName() string {
 		Release, Tool, Home string
 		Env                 []string
 		Prepare             *Preparation
-	}{t.Release, resolved(t.tool), t.home, t.Env, t.Prepare})
+	}{t.Release, resolved(t.tool), t.home, slices.Concat(t.Env, t.probedEnv), t.Prepare})
 	sum := sha256.Sum256(identity)
 	return t.Name + "-" + hex.EncodeToString(sum[:8])
 }

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -30,7 +27,7 @@ func WallLimit(cpu time.Duration) time.Duration { return 2*cpu + time.Second }
 type Job struct {
 	Args          []string
 	Stdin, Stdout *os.File
-	// Dir, if set, is where it starts. The program's files are linked there, unless their names are taken.
+	// Dir, if set, is where it starts. The program's files are put there, unless their names are taken.
 	Dir string
 	// Read and Write are what it may use beside its own files. What it writes is bounded by Output.
 	Read, Write      []string
@@ -65,7 +62,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 		place.Tmp, limits.Disk = job.Write[0], job.Output
 	}
 	if job.Dir != "" {
-		if err := b.linkSources(job.Dir); err != nil {
+		if err := b.placeSources(job.Dir); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -84,6 +81,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if !raw.Succeeded() && raw.Exceeded == "" && (raw.AllocationRefused || b.OutOfMemory.Match(raw.StderrHead) || b.OutOfMemory.Match(raw.StderrTail)) {
 		raw.Exceeded = sandbox.Memory
 	}
+	raw.StderrHead, raw.StderrTail = withoutFolder(raw.StderrHead, job.Dir), withoutFolder(raw.StderrTail, job.Dir)
 	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
 }
 
@@ -93,16 +91,6 @@ func (b *Build) ownFolders() []string {
 		return []string{b.folder, b.place.Cache}
 	}
 	return []string{b.folder}
-}
-
-func (b *Build) linkSources(folder string) error {
-	entries, err := os.ReadDir(b.sources())
-	for _, entry := range entries {
-		if err := os.Symlink(filepath.Join(b.sources(), entry.Name()), filepath.Join(folder, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	return err
 }
 
 // stderrOf keeps the end of a long text, and also its first lines, where Java and Go name the fault.

@@ -4,47 +4,53 @@
   extensions: [.py, .py3]
   line_comment: "#"
   install: "Python 3 (Debian: apt install python3)"
-  probe: [python3, -c, "import os, sys; print('Python', sys.version.split()[0]); print('home', sys.base_prefix); print('tool', os.path.realpath(sys.executable))"]
+  # The probe finds the installed packages. Like a program, it does not see PYTHONPATH.
+  probe:
+    - python3
+    - -ESXutf8
+    - -c
+    - |
+      import sys
+      sys.path.remove("")  # Anyone may have put a module in the folder that this runs in.
+      import getpass, mimetypes, os, site
+      if os.environ.get("PYTHONNOUSERSITE"):
+          site.ENABLE_USER_SITE = False
+          print("env PYTHONNOUSERSITE=1")
+      site.main()
+      print("Python", sys.version.split()[0])
+      print("home", sys.base_prefix)
+      print("tool", sys.executable)  # Not its target, which knows of no virtualenv.
+      print("env PYTHONUSERBASE=" + site.getuserbase())
+      try:
+          print("env USER=" + getpass.getuser())
+      except (KeyError, OSError):
+          pass  # A container's user may have no name.
+      paths = sys.path + mimetypes.knownfiles
+      if sys.prefix != sys.base_prefix:
+          print("env PATH=" + sys.prefix + "/bin:/usr/local/bin:/usr/bin:/bin")
+          # Only these parts, since a virtualenv may share its folder with a project.
+          paths += [sys.prefix + "/pyvenv.cfg", sys.prefix + "/lib"]
+      for name, module in list(sys.modules.items()):
+          if name.startswith("__editable__"):  # How setuptools serves pip install -e.
+              for path in getattr(module, "MAPPING", {}).values():
+                  paths += [path, path + ".py"]
+      for path in paths:
+          print("read", path)
   version: '^(Python \S+)'
   home: '^home (.+)'
   tool: '^tool (.+)'
-  read: [/etc/python3*]
+  probed_read: '^read (/.+)'
+  probed_env: '^env (\w+=.+)'
+  read: [/etc/python3*, /etc/ssl/openssl.cnf, /etc/ssl/certs/ca-certificates.crt, /etc/pki/tls/openssl.cnf,
+    /etc/pki/tls/certs/ca-bundle.crt, /etc/crypto-policies, /usr/share/crypto-policies,
+    "{home}/share/zoneinfo", "{home}/ssl/openssl.cnf", "{home}/ssl/cert.pem"]
   # A fixed seed gives sets the same order in every run. Contest numbers may pass Python's 4,300 digits.
   env: [PYTHONHASHSEED=0, PYTHONUTF8=1, PYTHONINTMAXSTRDIGITS=0]
-  compile: ["{tool}", -I, -S, -W, ignore, -c,
-    "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')", "{main}"]
-  # Python's own search for installed packages can take longer than a small program. This puts it off until one is imported.
-  run:
-    - "{tool}"
-    - -sSB
-    - -c
-    - |
-      def start():
-          import builtins, posix, sys
-          class Packages:
-              def find_spec(name, path=None, target=None):
-                  if path is None and name not in getattr(sys, "stdlib_module_names", ()):
-                      sys.meta_path.remove(Packages)
-                      import site, importlib.util
-                      site.main()
-                      return importlib.util.find_spec(name)
-          def report(kind, error, trace):
-              while trace and trace.tb_frame.f_code is not code:
-                  trace = trace.tb_next
-              sys.__excepthook__(kind, error.with_traceback(trace), trace)
-          sys.meta_path.append(Packages)
-          sys.excepthook = report
-          builtins.exit = builtins.quit = lambda code=None: sys.exit(code)
-          del sys.argv[0], globals()["start"]
-          main = sys.argv[0]
-          globals()["__file__"] = posix.getcwd() + "/" + main
-          sys.path[0] = __file__.rpartition("/")[0]
-          sys.setrecursionlimit(sys.getrecursionlimit() + 3)
-          with open(main, "rb") as source:
-              code = compile(source.read(), main, "exec")
-          exec(code, globals())
-      start()
-    - "{main}"
+  # The check's own frames must not count against a deeply nested expression.
+  compile: ["{tool}", -I, -S, -W, ignore, -X, int_max_str_digits=0, -c,
+    "import sys; sys.tracebacklimit = 0; sys.setrecursionlimit(1010); compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')", "{main}"]
+  # No launcher and no flag: a program could tell either from a plain start.
+  run: ["{tool}", "{main}"]
   memory_allowance_mib: 16
   out_of_memory: '(?m)^\S*MemoryError\b'
   sample: |
