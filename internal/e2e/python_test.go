@@ -142,3 +142,19 @@ func TestPythonImportsATestsFiles(t *testing.T) {
 		{"d.py", "1 / 0", "RTE", `File "d.py", line 1`},
 	}, "--time-limit", "20s")
 }
+
+func TestPythonFailuresNameTheirException(t *testing.T) {
+	eachPython(t, func(t *testing.T, site *testkit.Site, _ string) {
+		t.Helper()
+		gradeRoomy(t, site, []handIn{
+			{"bare.py", "assert False", "RTE", "code 1: AssertionError\n"},
+			{"lines.py", `raise ValueError("first\nsecond")`, "RTE", "code 1: ValueError: first\n"},
+			{"local.py", "def f():\n class Año(Exception): pass\n raise Año(1)\nf()", "RTE", "code 1: f.<locals>.Año: 1\n"},
+			{"deep.py", "def f(): g()\ndef g(): f()\nf()", "RTE", "code 1: RecursionError: "},
+			{"group.py", "raise ExceptionGroup('all', [KeyError(1)])", "RTE", "code 1: KeyError: 1\n"},
+			{"exits.py", "exit('no answer')", "RTE", "code 1: no answer\n"},
+			{"imports.py", "import absent.part", "RTE", "the module absent was not handed in"},
+			{"caught.py", "try: import absent\nexcept ImportError: raise KeyError(1)", "RTE", "code 1: KeyError: 1\n"},
+		})
+	})
+}

@@ -53,5 +53,8 @@
   run: ["{tool}", "{main}"]
   memory_allowance_mib: 16
   out_of_memory: '(?m)^\S*MemoryError\b'
+  # The exception below a traceback or inside a group, or the one line of sys.exit("...").
+  failure_line: '(?:^  .*\n(?: +\| )?([\pL_][\pL\w.<>]*(?:: .*)?)$|\A(.+)\z)'
+  missing_module: '^ModuleNotFoundError: No module named ''([^'']+)''.*\z'
   sample: |
     print("ok")
