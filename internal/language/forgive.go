@@ -81,8 +81,8 @@ func (f *Fixes) AfterSuccess(compilerText []byte) (found bool) {
 
 func (f *Fixes) choose(fix *Fix) {
 	f.untried = slices.DeleteFunc(f.untried, func(other *Fix) bool { return other == fix })
-	kept := slices.DeleteFunc(slices.Clone(f.Chosen), func(other *Fix) bool { return fix.Name != "" && other.Name == fix.Name })
-	f.Chosen = append(kept, fix)
+	f.Chosen = slices.DeleteFunc(slices.Clone(f.Chosen), func(other *Fix) bool { return fix.Name != "" && other.Name == fix.Name })
+	f.Chosen = append(f.Chosen, fix)
 }
 
 // Rewrite returns the files with the fixes' replacements made.
