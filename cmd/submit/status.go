@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gradestream/internal/batch"
+	"gradestream/internal/broker"
 	"gradestream/internal/jobs"
 	"gradestream/internal/report"
 	"gradestream/internal/service"
@@ -87,8 +88,8 @@ func (a *app) printBroker(status *service.Status) error {
 	if len(status.Workers) == 0 && workLeft && a.service.Embedded() {
 		live += " (to resume a batch, repeat the command that made it, with --batch)"
 	}
-	_, err := fmt.Fprintf(a.console.stdout, "\nStored:  %s in %s\nBacklog: %s\nWorkers: %s\n",
-		humanize.IBytes(status.StoredBytes), report.Plain(status.Broker), report.Plain(describeBacklog(status.Backlogs)), live)
+	_, err := fmt.Fprintf(a.console.stdout, "\nStored:  %s in %s\nDisk:    %s\nBacklog: %s\nWorkers: %s\n",
+		humanize.IBytes(status.StoredBytes), report.Plain(status.Broker), describeDisk(status.Disk), report.Plain(describeBacklog(status.Backlogs)), live)
 	if err != nil || len(status.Workers) == 0 {
 		return err
 	}
@@ -96,6 +97,14 @@ func (a *app) printBroker(status *service.Status) error {
 		return err
 	}
 	return a.printWorkers(status.Workers)
+}
+
+func describeDisk(disk *broker.Disk) string {
+	if disk == nil {
+		return "see the servers; their files also hold deleted data for a time"
+	}
+	return fmt.Sprintf("%s in files, of which %s is a reserve for deleting; %s free",
+		humanize.IBytes(disk.Used), humanize.IBytes(disk.Reserved), humanize.IBytes(disk.Free))
 }
 
 func describeBacklog(backlogs []jobs.Backlog) string {

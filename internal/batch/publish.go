@@ -105,11 +105,10 @@ func (b *Batch) queuedAndDone(ctx context.Context) (queued, done []bool, err err
 
 // republish queues the tasks that were lost.
 func (b *Batch) republish(ctx context.Context) error {
-	queued, done, err := b.queuedAndDone(ctx)
+	lost, err := b.absentTasks(ctx)
 	if err != nil {
 		return err
 	}
-	lost := slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return queued[task] || done[task] })
 	return b.publish(ctx, b.client.Blobs(b.ID).Repairing(), lost, nil)
 }
 

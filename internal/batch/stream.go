@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,8 +49,23 @@ type Stream struct {
 
 	Record func(grading.Record) error
 	// Flush is called after each message's records.
-	Flush      func() error
+	Flush func() error
+	// Unreadable is told of results that are damaged or lost.
 	Unreadable func(error)
+}
+
+// lossCheckInterval spaces a follower's looks at every batch.
+const lossCheckInterval = time.Minute
+
+// streamReader is one reading of the stream.
+type streamReader struct {
+	Stream
+	client *jobs.Client
+	// given holds the tasks whose result has come, by batch id. A task is stored twice if it
+	// was judged again while the leader of a cluster lacked its first result.
+	given map[string]map[int]bool
+	// reported holds the ids of the batches whose loss has been told.
+	reported map[string]bool
 }
 
 // Read returns at the end of the stream or, with Follow, when ctx ends.
@@ -69,19 +85,35 @@ func (s Stream) Read(ctx context.Context, client *jobs.Client) (err error) {
 			return err
 		}
 	}
-	for next := s.After.Sequence; ; {
-		last, err := client.LastSequence(ctx)
+	r := &streamReader{Stream: s, client: client, given: map[string]map[int]bool{}, reported: map[string]bool{}}
+	return r.read(ctx, more)
+}
+
+func (r *streamReader) read(ctx context.Context, more <-chan struct{}) error {
+	var checked time.Time
+	for next, first := r.After.Sequence, true; ; first = false {
+		last, err := r.client.LastSequence(ctx)
 		if err != nil {
 			return err
 		}
-		if s.After.Records > 0 && s.After.Sequence > last {
-			return fmt.Errorf("%q is %w", s.After, ErrCursor)
+		if first && r.After.Records > 0 && r.After.Sequence > last {
+			return errors.Join(fmt.Errorf("%q is %w", r.After, ErrCursor), r.reportLosses(ctx))
+		}
+		if last+1 < next {
+			r.Unreadable(fmt.Errorf("%s has lost its messages %d to %d; %s", jobs.ResultsStream, last+1, next-1, seeCure))
+			next, r.After = last+1, Cursor{}
 		}
 		wanted := map[string]bool{}
-		if err := client.Scan(ctx, next, last, func(entry jobs.Entry) error { return s.visit(ctx, client, entry, wanted) }); err != nil || !s.Follow {
+		if err := r.client.Scan(ctx, next, last, func(entry jobs.Entry) error { return r.visit(ctx, entry, wanted) }); err != nil {
 			return err
 		}
-		next = max(next, last+1)
+		if time.Since(checked) >= lossCheckInterval {
+			if err := r.reportLosses(ctx); err != nil || !r.Follow {
+				return err
+			}
+			checked = time.Now()
+		}
+		next = last + 1
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -91,33 +123,65 @@ func (s Stream) Read(ctx context.Context, client *jobs.Client) (err error) {
 	}
 }
 
-// visit skips what late workers wrote for deleted batches. wanted remembers, by id, which are not.
-func (s Stream) visit(ctx context.Context, client *jobs.Client, entry jobs.Entry, wanted map[string]bool) error {
+// reportLosses holds the stream against the batches, since the broker counts a message that it has lost as deleted.
+func (r *streamReader) reportLosses(ctx context.Context) error {
+	batches, err := r.client.Batches(ctx, func(error) {})
+	if err != nil {
+		return err
+	}
+	batches = slices.DeleteFunc(batches, func(b *jobs.Batch) bool { return r.reported[b.ID] })
+	losses, err := FindLosses(ctx, r.client, batches)
+	for _, loss := range losses {
+		r.reported[loss.Batch.ID] = true
+		r.Unreadable(loss)
+	}
+	return err
+}
+
+// wants is false for what late workers wrote for a deleted batch.
+func (r *streamReader) wants(ctx context.Context, result *grading.Result) (bool, error) {
+	_, err := r.client.Current(ctx, result.Batch, result.BatchID)
+	if err == nil || wire.Unreadable(err) {
+		return true, nil
+	}
+	if !errors.Is(err, jobs.ErrNoBatch) {
+		return false, err
+	}
+	lost, err := r.client.RecordIsLost(ctx, result.Batch, result.BatchID)
+	if lost && !r.reported[result.BatchID] {
+		r.reported[result.BatchID] = true
+		r.Unreadable(fmt.Errorf("the record of batch %s is lost, so its results may not be all; %s", result.Batch, seeCure))
+	}
+	return lost, err
+}
+
+// visit gives a message's records. wanted remembers the answers of wants, by id.
+func (r *streamReader) visit(ctx context.Context, entry jobs.Entry, wanted map[string]bool) (err error) {
 	if entry.Fault != nil {
-		s.Unreadable(entry.Fault)
+		r.Unreadable(entry.Fault)
 		return nil
 	}
-	result := entry.Result
-	if _, known := wanted[result.BatchID]; !known {
-		_, err := client.Current(ctx, result.Batch, result.BatchID)
-		if err != nil && !errors.Is(err, jobs.ErrNoBatch) && !wire.Unreadable(err) {
-			return err
-		}
-		wanted[result.BatchID] = !errors.Is(err, jobs.ErrNoBatch)
+	result, id := entry.Result, entry.Result.BatchID
+	if _, known := wanted[id]; !known {
+		wanted[id], err = r.wants(ctx, result)
 	}
-	if !wanted[result.BatchID] {
-		return nil
+	if err != nil || !wanted[id] || r.given[id][result.Task] {
+		return err
 	}
+	if r.given[id] == nil {
+		r.given[id] = map[int]bool{}
+	}
+	r.given[id][result.Task] = true
 	at := Cursor{Sequence: entry.Sequence}
 	for record := range result.Records() {
 		at.Records++
-		if at.Sequence == s.After.Sequence && at.Records <= s.After.Records {
+		if at.Sequence == r.After.Sequence && at.Records <= r.After.Records {
 			continue
 		}
 		record.Cursor = at.String()
-		if err := s.Record(record); err != nil {
+		if err := r.Record(record); err != nil {
 			return err
 		}
 	}
-	return s.Flush()
+	return r.Flush()
 }

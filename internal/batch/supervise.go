@@ -37,6 +37,9 @@ type supervisor struct {
 
 	first, stuck int
 	unserved     []string
+
+	// These belong to the publisher of a batch without a source.
+	requeued, saidNoData, saidRefused bool
 }
 
 // supervise returns nil once the batch is cancelled, and otherwise runs until ctx ends or something fails.
@@ -51,7 +54,7 @@ func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 	if !errors.Is(err, errCancelled) {
 		return err
 	}
-	if b.source != nil {
+	if b.source != nil || s.requeued {
 		// Tasks may have been queued after the canceller's purge.
 		if err := b.client.Dequeue(ctx, b.Batch); err != nil {
 			return err
@@ -89,7 +92,9 @@ func (s *supervisor) run(ctx context.Context) error {
 	if s.source == nil && s.Cancelled {
 		return errCancelled
 	}
-	s.startPublishing(ctx, s.Publish)
+	if s.source != nil {
+		s.startPublishing(ctx, s.Publish)
+	}
 	ticks := time.NewTicker(checkInterval)
 	defer ticks.Stop()
 	for {
@@ -112,11 +117,66 @@ func (s *supervisor) run(ctx context.Context) error {
 }
 
 func (s *supervisor) startPublishing(ctx context.Context, publish func(context.Context) error) {
-	if s.source != nil && s.published == nil {
+	if s.published == nil {
 		outcome := make(chan error, 1)
 		s.published = outcome
 		s.publisher.Go(func() { outcome <- publish(ctx) })
 	}
+}
+
+// requeue queues lost tasks again. Without the batch's files, that is only those whose data is on the broker.
+func (s *supervisor) requeue(ctx context.Context) error {
+	if s.source != nil {
+		return s.republish(ctx)
+	}
+	absent, err := s.absentTasks(ctx)
+	if len(absent) == 0 || err != nil {
+		return err
+	}
+	// A sweep that began before the batch was stored may be about to remove its shared data.
+	if err := s.client.AwaitNoSweep(ctx); err != nil {
+		return err
+	}
+	ready, err := s.withData(ctx, absent)
+	if err != nil {
+		return err
+	}
+	if len(ready) < len(absent) {
+		s.sayOnce(&s.saidNoData, errors.New("the data of some tasks is not on the broker; "+
+			"unless the command that made the batch is still running, repeat it with --batch"))
+	}
+	if len(ready) == 0 || s.saidRefused {
+		return nil
+	}
+	err = s.enqueue(ctx, ready)
+	if errors.Is(err, jobs.ErrMayNotQueue) {
+		s.sayOnce(&s.saidRefused, errors.New("some tasks are lost, and this user may not queue them again; "+
+			"waiting for a submitter to run 'submit replay --follow' on the batch, or to resume it"))
+		return nil
+	}
+	return err
+}
+
+func (s *supervisor) enqueue(ctx context.Context, tasks []int) error {
+	if err := s.client.PrepareQueue(ctx, s.Class, s.Manifest.Lanes()); err != nil {
+		return err
+	}
+	one := func(ctx context.Context, task int) error {
+		return s.client.Enqueue(ctx, s.Batch.Batch, s.Manifest.Tasks[task].Lane, task)
+	}
+	// The first goes alone, so that the server has at most one refusal to log.
+	if err := one(ctx, tasks[0]); err != nil {
+		return err
+	}
+	s.requeued = true
+	return inParallel(ctx, tasks[1:], one)
+}
+
+func (s *supervisor) sayOnce(said *bool, cause error) {
+	if !*said && s.reader.Stuck != nil {
+		s.reader.Stuck(cause)
+	}
+	*said = true
 }
 
 func (s *supervisor) checkWanted(ctx context.Context) error {
@@ -150,7 +210,7 @@ func (s *supervisor) check(ctx context.Context) error {
 		return nil
 	}
 	if s.stuck >= requeueAfter {
-		s.startPublishing(ctx, s.republish)
+		s.startPublishing(ctx, s.requeue)
 	}
 	s.checkWorkers(ctx)
 	return nil

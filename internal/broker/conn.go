@@ -11,6 +11,7 @@ import (
 	"gradestream/internal/wait"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	Roles []Role
 	// Wait keeps trying the first connection until the context ends.
 	Wait bool
+	// Streams are those that Embed looks after in a store: it repairs and compacts them.
+	Streams []jetstream.StreamConfig
 	// Log receives disconnections, reconnections and asynchronous errors. The zero value is silent.
 	Log zerolog.Logger
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 )
 
@@ -40,7 +41,7 @@ func Embed(ctx context.Context, store string, opts Options) (*Conn, error) {
 		return nil, failed(err)
 	}
 	log := opts.Log.With().Str("store", store).Logger()
-	dialer := &storeDialer{dir: dir, lock: flock.New(filepath.Join(dir, lockName)), log: &serverLog{log: log}}
+	dialer := &storeDialer{dir: dir, streams: opts.Streams, lock: flock.New(filepath.Join(dir, lockName)), log: &serverLog{log: log}}
 	options := append(clientOptions(opts.Name, takeoverBackoff, log, zerolog.DebugLevel),
 		nats.SetCustomDialer(dialer), nats.Timeout(greetingTimeout))
 
@@ -95,8 +96,9 @@ func (e hostingError) Unwrap() error { return e.error }
 
 // storeDialer reaches a store's server, starting it when no other process does.
 type storeDialer struct {
-	dir string
-	log *serverLog
+	dir     string
+	streams []jetstream.StreamConfig
+	log     *serverLog
 
 	mu     sync.Mutex
 	lock   *flock.Flock
@@ -119,7 +121,7 @@ func (d *storeDialer) Dial(_, _ string) (net.Conn, error) {
 		if !owner {
 			return dialSocket(d.dir)
 		}
-		d.host, err = startHost(d.dir, d.log)
+		d.host, err = d.startHost()
 		if err != nil {
 			return nil, hostingError{errors.Join(err, d.lock.Unlock())}
 		}

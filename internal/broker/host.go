@@ -29,25 +29,61 @@ type host struct {
 	guests      sync.WaitGroup
 }
 
-// startHost serves dir, whose lock the caller holds.
-func startHost(dir string, log *serverLog) (*host, error) {
+// startHost serves the store, whose lock the caller holds.
+func (d *storeDialer) startHost() (*host, error) {
 	// Listening first lets guests queue while the server recovers its streams.
-	socket, err := listenSocket(dir)
+	socket, err := listenSocket(d.dir)
 	if err != nil {
 		return nil, err
 	}
-	srv, err := startServer(dir, log)
+	srv, err := d.startServer()
 	if err != nil {
 		socket.close()
 		return nil, err
 	}
+	growReserve(d.dir, 0)
 	ctx, closeGuests := context.WithCancel(context.Background())
 	h := &host{server: srv, socket: socket, closeGuests: closeGuests}
 	h.guests.Go(func() { h.accept(ctx) })
 	return h, nil
 }
 
-func startServer(dir string, log *serverLog) (*server.Server, error) {
+// startServer returns a server that has loaded all that the store holds.
+func (d *storeDialer) startServer() (*server.Server, error) {
+	srv, err := d.repairAndLaunch()
+	if err == nil && d.log.fault() == nil {
+		return srv, nil
+	}
+	if err == nil {
+		stopServer(srv)
+	}
+	// Once more, with the lanes that were reset, or with a little room.
+	if free, err := freeBytes(d.dir); err == nil && free < startingRoom {
+		shrinkReserve(d.dir, startingRoom)
+	}
+	return d.repairAndLaunch()
+}
+
+func (d *storeDialer) repairAndLaunch() (*server.Server, error) {
+	if err := d.repair(); err != nil {
+		return nil, err
+	}
+	srv, err := launch(d.dir, d.log)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.checkLoaded(srv); err != nil {
+		return nil, err
+	}
+	return srv, nil
+}
+
+func stopServer(srv *server.Server) {
+	srv.Shutdown()
+	srv.WaitForShutdown()
+}
+
+func launch(dir string, log *serverLog) (*server.Server, error) {
 	srv, err := server.NewServer(&server.Options{
 		ServerName:         "gradestream",
 		DontListen:         true,
@@ -110,7 +146,6 @@ func (h *host) bridge(ctx context.Context, guest net.Conn) {
 func (h *host) stop() {
 	h.socket.close()
 	h.closeGuests()
-	h.server.Shutdown()
-	h.server.WaitForShutdown()
+	stopServer(h.server)
 	h.guests.Wait()
 }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
@@ -19,11 +22,32 @@ type serverLog struct {
 	log     zerolog.Logger
 	fatal   atomic.Pointer[error]
 	storage atomic.Pointer[error]
+
+	mu sync.Mutex
+	// problems are the first since the start.
+	problems []string
+}
+
+const maxProblems = 100
+
+// problemWith returns the last problem that names a stream.
+func (l *serverLog) problemWith(stream string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, line := range slices.Backward(l.problems) {
+		if strings.Contains(line, stream) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return "the server gives no cause"
 }
 
 func (l *serverLog) reset() {
 	l.fatal.Store(nil)
 	l.storage.Store(nil)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.problems = nil
 }
 
 func (l *serverLog) fault() error {
@@ -46,6 +70,11 @@ func (l *serverLog) Errorf(format string, args ...any) {
 		l.storage.CompareAndSwap(nil, new(errors.New(line)))
 	}
 	l.log.Debug().Str("server", line).Msg("the embedded server reported a problem")
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.problems) < maxProblems {
+		l.problems = append(l.problems, line)
+	}
 }
 
 func (l *serverLog) Warnf(format string, args ...any) { l.Errorf(format, args...) }

@@ -54,6 +54,8 @@ type Batch struct {
 	// PlanRevision is that of the release that planned the batch.
 	PlanRevision int  `json:"plan_revision,omitempty"`
 	Cancelled    bool `json:"cancelled,omitempty"`
+	// DoneAtCancel counts the results at the last cancel. Fewer than that mean that some are lost.
+	DoneAtCancel int `json:"done_at_cancel,omitempty"`
 	// Deleting is set from the start of a deletion, which may be cut short, to its end.
 	Deleting bool `json:"deleting,omitempty"`
 
@@ -220,7 +222,11 @@ func (c *Client) update(ctx context.Context, batch *Batch, change func(*Batch)) 
 
 // Cancel marks a batch, withdraws its waiting tasks and tells workers to stop the running ones.
 func (c *Client) Cancel(ctx context.Context, batch *Batch) error {
-	if err := c.update(ctx, batch, func(b *Batch) { b.Cancelled = true }); err != nil {
+	done, err := c.results.subjects(ctx, resultsPrefix+batch.ID+".*")
+	if err != nil {
+		return err
+	}
+	if err := c.update(ctx, batch, func(b *Batch) { b.Cancelled, b.DoneAtCancel = true, len(done) }); err != nil {
 		return err
 	}
 	c.announce(stoppedSubject(batch.ID), nil)

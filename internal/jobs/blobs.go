@@ -151,6 +151,15 @@ func checkChunkVersion(msg *jetstream.RawStreamMsg) error {
 	return wire.Chunk.Check(version)
 }
 
+// Has reports whether all of a blob is stored. It reads none of it, so a reader may ask.
+func (b Blobs) Has(ctx context.Context, ref blob.Ref) (bool, error) {
+	if ref.Size == 0 || ref.Text != "" {
+		return true, nil
+	}
+	size, err := b.storedChunkSize(ctx, ref)
+	return size > 0, err
+}
+
 // storedChunkSize asks the leader at which chunk size the blob is whole, and returns 0 for none.
 // Sizes differ when the server's payload limit has changed.
 func (b Blobs) storedChunkSize(ctx context.Context, ref blob.Ref) (int64, error) {

@@ -29,7 +29,9 @@ type Options struct {
 	RetryFor time.Duration
 	// Fault, if set, says why the broker's storage has failed, where that is known.
 	Fault func() error
-	Log   zerolog.Logger
+	// Embedded says that the server's files are checked before it starts.
+	Embedded bool
+	Log      zerolog.Logger
 }
 
 // Client is Gradestream's view of one NATS connection. It is safe for concurrent use.
@@ -52,6 +54,8 @@ type Client struct {
 	close func()
 	// permit ends when the server refuses a request.
 	permit atomic.Pointer[permit]
+	// queuePermit is apart, so that a reader who may not queue a task can go on reading.
+	queuePermit atomic.Pointer[permit]
 }
 
 type link struct {

@@ -97,7 +97,7 @@ func backlogOf(class Class, info *jetstream.ConsumerInfo) Backlog {
 
 // StoredBytes is the size of one replica of all that batches hold.
 func (c *Client) StoredBytes(ctx context.Context) (total uint64, err error) {
-	for _, s := range []*stream{c.results, c.blobs, c.state} {
+	for _, s := range c.streams() {
 		state, err := s.status(ctx)
 		if err != nil {
 			return 0, err

@@ -18,7 +18,9 @@ const initPollInterval = 2 * time.Second
 
 var (
 	errNotPermitted = errors.New("not permitted")
-	errNeedsInit    = errors.New("it does not exist, and this user may not create it: run 'worker init' as an unrestricted user")
+	// ErrMayNotQueue means that the server refused this user a task.
+	ErrMayNotQueue = fmt.Errorf("%w", errNotPermitted)
+	errNeedsInit   = errors.New("it does not exist, and this user may not create it: run 'worker init' as an unrestricted user")
 )
 
 // permit ends, with the refusal as its cause, the requests that are in flight when one is refused.
@@ -32,14 +34,28 @@ func newPermit() *permit {
 	return &permit{ctx, revoke}
 }
 
+// guard gives a context that ends with the permit, and for its cause.
+func (p *permit) guard(ctx context.Context) (guarded context.Context, release func()) {
+	guarded, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(p.ctx, func() { cancel(context.Cause(p.ctx)) })
+	return guarded, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
 // watchRefusals spares a forbidden request its timeout: the server answers it only with an error on the connection.
 func (c *Client) watchRefusals() {
 	c.permit.Store(newPermit())
+	c.queuePermit.Store(newPermit())
 	others := c.conn.ErrorHandler()
 	c.conn.SetErrorHandler(func(conn *nats.Conn, sub *nats.Subscription, err error) {
-		if refusal := refusedRequest(err); refusal != nil {
+		switch refusal := refusedRequest(err); {
+		case errors.Is(refusal, ErrMayNotQueue):
+			c.queuePermit.Swap(newPermit()).revoke(refusal)
+		case refusal != nil:
 			c.permit.Swap(newPermit()).revoke(refusal)
-		} else if others != nil {
+		case others != nil:
 			others(conn, sub, err)
 		}
 	})
@@ -57,6 +73,8 @@ func refusedRequest(err error) error {
 		return nil
 	case under("$JS.API.STREAM.CREATE.", "$JS.API.CONSUMER.CREATE."):
 		return errNeedsInit
+	case under(tasksPrefix):
+		return fmt.Errorf("%w: this user may not publish to %s", ErrMayNotQueue, subject)
 	}
 	return fmt.Errorf("%w: this user may not publish to %s", errNotPermitted, subject)
 }

@@ -25,6 +25,7 @@ const (
 	codeNoSuitablePeers  jetstream.ErrorCode = 10005
 	codeServerResources  jetstream.ErrorCode = 10023
 	codeStorageResources jetstream.ErrorCode = 10047
+	codePurgeFailed      jetstream.ErrorCode = 10051
 	codeNotClustered     jetstream.ErrorCode = 10074
 	codeStoreFailed      jetstream.ErrorCode = 10077
 	codeStreamOffline    jetstream.ErrorCode = 10118
@@ -144,6 +145,16 @@ func finalAPICause(api *jetstream.APIError, err error) error {
 			return fmt.Errorf("%w: %s", ErrNoRoom, api.Description)
 		}
 		return nil
+	case codePurgeFailed:
+		if says("no space") || says("quota") {
+			return fmt.Errorf("%w: %s; after that it deletes nothing until it is restarted", ErrNoRoom, api.Description)
+		}
+	case jetstream.JSErrCodeConsumerCreate:
+		if !says("error creating store") {
+			return err
+		}
+		return fmt.Errorf("%w; if the lane's files are damaged, stop the server, remove the lane's folder under its stream's obs, "+
+			"start the server and run 'worker init'. No task is lost by that", err)
 	case codeWriteInFlight, codeNoSuitablePeers, codeStreamOffline, jetstream.JSErrCodeStreamNotFound:
 		return nil
 	case jetstream.JSErrCodeJetStreamNotEnabledForAccount:

@@ -14,7 +14,7 @@ import (
 var errConflict = errors.New("another writer came first")
 
 // stream gives the few operations that all streams need. To readers, who may
-// create nothing, a stream that does not exist is an empty one.
+// create nothing, a stream that was never made is an empty one.
 type stream struct {
 	client  *Client
 	config  jetstream.StreamConfig
@@ -28,12 +28,16 @@ type handles struct {
 	info   jetstream.Stream
 }
 
-// open returns nil for a stream that does not exist.
+// open returns nil for a stream that was never made, and an error for one that is lost.
 func (s *stream) open(ctx context.Context) (*handles, error) {
 	if known := s.handles.Load(); known != nil {
 		return known, nil
 	}
-	return s.lookUp(ctx)
+	found, witness, err := s.find(ctx)
+	if witness != nil {
+		return nil, s.lostError(witness)
+	}
+	return found, err
 }
 
 func (s *stream) lookUp(ctx context.Context) (*handles, error) {
@@ -54,7 +58,8 @@ func (s *stream) lookUp(ctx context.Context) (*handles, error) {
 
 // create asks the broker even about a stream that it has seen, which may have been lost since.
 func (s *stream) create(ctx context.Context) error {
-	if known, err := s.lookUp(ctx); known != nil || err != nil {
+	known, witness, err := s.find(ctx)
+	if known != nil || err != nil {
 		return err
 	}
 	c, config := s.client, s.config
@@ -62,8 +67,9 @@ func (s *stream) create(ctx context.Context) error {
 	if config.Replicas == 0 && c.conn.ConnectedClusterName() != "" {
 		config.Replicas = 3
 	}
-	return c.retry(ctx, "create stream "+config.Name, func(ctx context.Context) error {
-		created, err := c.js.CreateStream(ctx, config)
+	var created jetstream.Stream
+	err = c.retry(ctx, "create stream "+config.Name, func(ctx context.Context) (err error) {
+		created, err = c.js.CreateStream(ctx, config)
 		switch {
 		case hasCode(err, codeNotClustered) && c.opts.Replicas == 0:
 			config.Replicas = 1
@@ -71,11 +77,17 @@ func (s *stream) create(ctx context.Context) error {
 		case errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
 			created, err = c.js.Stream(ctx, config.Name)
 		}
-		if err == nil {
-			s.handles.Store(&handles{get: created})
-		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	s.handles.Store(&handles{get: created})
+	if witness != nil {
+		c.opts.Log.Warn().Str("stream", config.Name).Uint64("messages_found", created.CachedInfo().State.Msgs).
+			Msg("a stream was missing, and has been made again")
+	}
+	return s.rewriteDescription(ctx, created.CachedInfo())
 }
 
 // put stores a message if its subject's last one has the given sequence; 0 means that it has none.
@@ -97,6 +109,11 @@ func (s *stream) putOnce(ctx context.Context, subject string, header nats.Header
 
 func (s *stream) publish(ctx context.Context, msg *nats.Msg, opts ...jetstream.PublishOpt) error {
 	opts = append(opts, jetstream.WithRetryAttempts(0))
+	if s.isQueue() {
+		guarded, release := s.client.queuePermit.Load().guard(ctx)
+		defer release()
+		ctx = guarded
+	}
 	var unanswered writeTimeouts
 	return s.client.retry(ctx, "write to "+s.config.Name, func(attempt context.Context) error {
 		_, err := s.client.js.PublishMsg(attempt, msg, opts...)

@@ -38,21 +38,29 @@ func (c *connection) cancel(ctx context.Context, name string) error {
 
 // Delete removes batches with their results and data.
 func (s *Service) Delete(ctx context.Context, names []string) error {
-	return s.withBroker(ctx, func(c *connection) error {
-		if err := c.deleteNamed(ctx, names); err != nil {
-			return err
-		}
-		return c.warnNotFreed(c.client.Sweep(ctx))
-	})
+	return s.freeRoom(ctx, func(c *connection) error { return c.deleteNamed(ctx, names) })
 }
 
 // DeleteOlder removes every batch that was made longer ago than an age.
 func (s *Service) DeleteOlder(ctx context.Context, age time.Duration) error {
+	return s.freeRoom(ctx, func(c *connection) error { return c.deleteOlder(ctx, age) })
+}
+
+// freeRoom deletes batches, and gives the disk back what they and earlier ones held.
+func (s *Service) freeRoom(ctx context.Context, deleteBatches func(*connection) error) error {
 	return s.withBroker(ctx, func(c *connection) error {
-		if err := c.deleteOlder(ctx, age); err != nil {
+		restore := c.conn.ReleaseReserve()
+		defer restore()
+		if err := deleteBatches(c); err != nil {
 			return err
 		}
-		return c.warnNotFreed(c.client.Sweep(ctx))
+		if err := c.warnNotFreed(c.client.Sweep(ctx)); err != nil {
+			return err
+		}
+		if err := c.conn.CompactAndClose(ctx); err != nil {
+			c.warnf("deleted data still takes room on the disk: %v; the next 'submit delete' tries again", err)
+		}
+		return context.Cause(ctx)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
 )
 
 // Replay writes a stored batch's results. With follow it waits for those that are still to come.
@@ -17,7 +18,15 @@ func (s *Service) Replay(ctx context.Context, name string, follow bool, output O
 		if err != nil {
 			return err
 		}
-		return c.write(ctx, b, follow, output)
+		if err := c.write(ctx, b, follow, output); err != nil || follow {
+			return err
+		}
+		// The output has lost results as PENDING, though none will come.
+		losses, err := batch.FindLosses(ctx, c.client, []*jobs.Batch{b.Batch})
+		for _, loss := range losses {
+			c.warnf("%v", loss)
+		}
+		return err
 	})
 }
 
@@ -51,6 +60,7 @@ func (c *connection) read(ctx context.Context, b *batch.Batch, follow bool, each
 	defer c.notify(WaitEnded{})
 	reader.Progress = func(cases int) { c.notify(Progress{Cases: cases}) }
 	reader.Unserved = c.warnUnserved
+	reader.Stuck = func(err error) { c.warnf("batch %s: %v", b.Name, err) }
 	return b.Follow(ctx, reader)
 }
 

@@ -43,6 +43,7 @@ func (s *Service) Embedded() bool { return s.Settings.NatsURL == "" }
 // connection is an open broker.
 type connection struct {
 	*Service
+	conn   *broker.Conn
 	client *jobs.Client
 	// where names the broker without its secrets.
 	where string
@@ -61,7 +62,7 @@ func (s *Service) withBroker(ctx context.Context, use func(*connection) error) e
 	defer conn.Close()
 	opts := jobs.Options{Replicas: s.Settings.Replicas, AckWait: s.Settings.AckWait, RetryFor: retryFor, Fault: conn.Fault, Log: s.Log}
 	if s.Embedded() {
-		opts.Replicas, opts.AckWait = 1, cmp.Or(opts.AckWait, embeddedAckWait)
+		opts.Embedded, opts.Replicas, opts.AckWait = true, 1, cmp.Or(opts.AckWait, embeddedAckWait)
 	}
 	client, err := jobs.New(conn.Conn, opts)
 	if err != nil {
@@ -70,11 +71,11 @@ func (s *Service) withBroker(ctx context.Context, use func(*connection) error) e
 	defer client.Close()
 	programs := runner.New(runner.Options{Languages: s.Languages, Cache: s.Settings.Cache, Private: []string{s.Settings.Store}})
 	defer programs.Close()
-	return use(&connection{Service: s, client: client, where: conn.Where(), programs: programs})
+	return use(&connection{Service: s, conn: conn, client: client, where: conn.Where(), programs: programs})
 }
 
 func (s *Service) dial(ctx context.Context) (*broker.Conn, error) {
-	opts := broker.Options{Name: "gradestream submit", Roles: s.Roles, Log: s.Log}
+	opts := broker.Options{Name: "gradestream submit", Roles: s.Roles, Streams: jobs.StreamConfigs(), Log: s.Log}
 	if !s.Embedded() {
 		return broker.Dial(ctx, s.Settings.Broker(), opts)
 	}

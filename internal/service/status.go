@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gradestream/internal/batch"
+	"gradestream/internal/broker"
 	"gradestream/internal/jobs"
 )
 
@@ -13,8 +14,10 @@ type Status struct {
 	// Broker names the store or the servers, without secrets.
 	Broker      string
 	StoredBytes uint64
-	Backlogs    []jobs.Backlog
-	Workers     []jobs.WorkerInfo
+	// Disk is nil for an outside broker.
+	Disk     *broker.Disk
+	Backlogs []jobs.Backlog
+	Workers  []jobs.WorkerInfo
 }
 
 // Status describes the named batches, or all. With withBroker it also asks for disk use, backlog and workers.
@@ -42,6 +45,10 @@ func (s *Service) Status(ctx context.Context, names []string, withBroker bool) (
 func (c *connection) describeBroker(ctx context.Context, status *Status) (err error) {
 	status.Broker = c.where
 	status.StoredBytes, err = c.client.StoredBytes(ctx)
+	if err != nil {
+		return err
+	}
+	status.Disk, err = c.conn.Disk()
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,143 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gradestream/internal/blob"
+	"gradestream/internal/jobs"
+	"gradestream/internal/wait"
+	"gradestream/internal/wire"
+)
+
+// publisherPatience is how long a batch must get no new task before nobody is taken to be publishing it.
+const publisherPatience = 2 * time.Second
+
+const seeCure = `see "Lost results" in docs/operations.md`
+
+var publisherBackoff = wait.Backoff{First: 10 * time.Millisecond, Limit: 500 * time.Millisecond}
+
+// Loss says that a batch lacks results that no queued task will bring.
+type Loss struct {
+	Batch *jobs.Batch
+	Tasks int
+}
+
+func (l Loss) Error() string {
+	return fmt.Sprintf("batch %s has a gap: %d of its %d tasks have no result and are not queued. "+
+		"The broker has lost them, or the batch was cut short as it was stored; %s", l.Batch.Name, l.Tasks, l.Batch.Tasks, seeCure)
+}
+
+// FindLosses looks for tasks that were stored and are now neither queued nor done.
+func FindLosses(ctx context.Context, client *jobs.Client, batches []*jobs.Batch) ([]Loss, error) {
+	var losses []Loss
+	for _, stored := range batches {
+		lost, err := countLost(ctx, client, stored)
+		if err == nil && lost > 0 {
+			// A cancel or a deletion takes tasks away too.
+			var now *jobs.Batch
+			now, err = client.Current(ctx, stored.Name, stored.ID)
+			if err == nil && now.Cancelled == stored.Cancelled {
+				losses = append(losses, Loss{Batch: stored, Tasks: lost})
+			}
+		}
+		if err != nil && !errors.Is(err, jobs.ErrNoBatch) {
+			return losses, err
+		}
+	}
+	return losses, nil
+}
+
+func countLost(ctx context.Context, client *jobs.Client, stored *jobs.Batch) (int, error) {
+	status, err := StatusOf(ctx, client, stored)
+	switch {
+	case err != nil, status.State == Finished, status.State == Deleting:
+		return 0, err
+	case status.State == Cancelled:
+		return max(0, stored.DoneAtCancel-status.TasksDone), nil
+	}
+	b := &Batch{Batch: stored, client: client}
+	absent, err := b.absentTasks(ctx)
+	if len(absent) == 0 || err != nil {
+		return 0, err
+	}
+	b.Manifest, err = client.Manifest(ctx, stored)
+	switch {
+	case errors.Is(err, jobs.ErrNoBlob), errors.Is(err, jobs.ErrGone):
+		// The manifest is stored ahead of any task.
+		return 0, nil
+	case err == nil:
+		lost, err := b.withData(ctx, absent)
+		if len(lost) == 0 || err != nil {
+			return 0, err
+		}
+	case !wire.Unreadable(err):
+		return 0, err
+	}
+	if publishing, err := b.isBeingPublished(ctx, len(absent)); publishing || err != nil {
+		return 0, err
+	}
+	return len(absent), nil
+}
+
+func (b *Batch) isBeingPublished(ctx context.Context, absentBefore int) (bool, error) {
+	for try, began := 1, time.Now(); time.Since(began) < publisherPatience; try++ {
+		if full, err := b.client.QueueIsFull(ctx, b.Class); full || err != nil {
+			return full, err
+		}
+		if err := publisherBackoff.Sleep(ctx, try); err != nil {
+			return false, err
+		}
+		if absent, err := b.absentTasks(ctx); len(absent) < absentBefore || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// absentTasks are neither queued nor done.
+func (b *Batch) absentTasks(ctx context.Context) ([]int, error) {
+	queued, done, err := b.queuedAndDone(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(everyTask(b.Tasks), func(task int) bool { return queued[task] || done[task] }), nil
+}
+
+// withData returns those of the tasks whose blobs are all on the broker.
+func (b *Batch) withData(ctx context.Context, tasks []int) ([]int, error) {
+	blobs, known := b.client.Blobs(b.ID), map[blob.Ref]bool{}
+	allStored := func(refs []blob.Ref) (bool, error) {
+		for _, ref := range refs {
+			if known[ref] {
+				continue
+			}
+			if stored, err := blobs.Has(ctx, ref); !stored || err != nil {
+				return false, err
+			}
+			known[ref] = true
+		}
+		return true, nil
+	}
+	if stored, err := allStored(b.Manifest.CommonBlobs()); !stored || err != nil {
+		return nil, err
+	}
+	var ready []int
+	for looked, task := range tasks {
+		// Tasks are published in order, so many at once. Past that many without data, none has any.
+		if looked-len(ready) > writers {
+			break
+		}
+		stored, err := allStored(b.Manifest.BlobsOf(task))
+		if err != nil {
+			return nil, err
+		}
+		if stored {
+			ready = append(ready, task)
+		}
+	}
+	return ready, nil
+}
