@@ -91,7 +91,7 @@ func groupByPerson(items []*item, canvas bool) []HandIn {
 			handIns = append(handIns, HandIn{origin: found.name, ID: found.id})
 		}
 		for _, file := range one.files {
-			if !one.isFolder && found.file != "" {
+			if !one.isFolder && canNameFile(found.file) {
 				file.Path = cleanName(found.file)
 			}
 			handIns[at].Files, uploads[at] = append(handIns[at].Files, file), append(uploads[at], found)
@@ -105,6 +105,8 @@ func groupByPerson(items []*item, canvas bool) []HandIn {
 	}
 	return handIns
 }
+
+func canNameFile(name string) bool { return name != "" && name != "." && name != ".." }
 
 // undoReuploads gives Canvas files back the names by which the others include them, and keeps the newest of each.
 func undoReuploads(files []File, uploads []upload) {

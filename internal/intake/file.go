@@ -8,15 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"gradestream/internal/blob"
 )
-
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
 
 // File is one file that a user handed in.
 type File struct {
@@ -63,18 +59,6 @@ func (f File) Ext() string { return strings.ToLower(path.Ext(f.Path)) }
 
 // Stem is a path without its extension.
 func Stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
-
-// Given is a file named on the command line: a plain file, a pipe, or "-" for standard input.
-func Given(name string) File {
-	if name == Stdin {
-		return File{Path: "stdin", Origin: "stdin", Open: func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil }}
-	}
-	file := File{Path: filepath.Base(name), Origin: name, Open: func() (io.ReadCloser, error) { return os.Open(name) }}
-	if isFolder(name) {
-		file.Unusable = "expected a file, found a folder"
-	}
-	return file
-}
 
 // InMemory is a file that has no other existence.
 func InMemory(name string, content []byte) File {

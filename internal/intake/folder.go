@@ -19,7 +19,7 @@ func openFolder(name string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}}
+	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}, links: newLinks()}
 	if err := w.walk(".", "", []string{"."}); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

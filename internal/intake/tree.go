@@ -35,8 +35,14 @@ type Tree struct {
 
 // OpenTree lists a folder or a zip. A zip stays open as long as the spool.
 func OpenTree(name string, spool *blob.Spool) (*Tree, error) {
-	if isFolder(name) {
+	switch info, err := os.Stat(name); {
+	case err != nil:
+		// Opening it will say why.
+	case info.IsDir():
 		return openFolder(name)
+	case !info.Mode().IsRegular():
+		// Opening a pipe waits for a writer, and a zip is read from its end.
+		return nil, fmt.Errorf("%s: expected a folder or a zip, found a pipe or a device", name)
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -86,6 +92,7 @@ func linkLeaves(what string) error { return fmt.Errorf("%w %s", errLinkLeaves, w
 type walker struct {
 	*Tree
 	volume volume
+	links  *links
 	seen   int
 }
 
@@ -96,6 +103,9 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 		return err
 	}
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return isLitter(e.name) })
+	if err := w.links.count(dir, prefix, entries); err != nil {
+		return err
+	}
 	if len(entries) == 0 && prefix != "" {
 		w.empty = append(w.empty, prefix)
 	}
@@ -107,7 +117,7 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 		name, mode := path.Join(prefix, entry.name), entry.mode
 		file := File{Path: cleanName(name), Origin: filepath.Join(w.Origin, name), Unusable: entry.unusable, place: name, target: path.Join(dir, entry.name)}
 		if mode&fs.ModeSymlink != 0 {
-			file.target, mode, err = w.volume.follow(file.target)
+			file.target, mode, err = w.links.follow(w.volume, file.target)
 			if err != nil {
 				file.Unusable, file.LeadsOutside = err.Error(), errors.Is(err, errLinkLeaves)
 			}

@@ -27,6 +27,10 @@ const (
 	flagUTF8      = 0x800
 	maxLinkHops   = 40
 	maxZipDepth   = 100
+	// maxLinkSteps bounds the path elements that one link may lead through.
+	maxLinkSteps = 4 * maxZipDepth
+	// linkedPerUnpacked is how many times a zip's limit its links may stand for, as groups of tests share files.
+	linkedPerUnpacked = 8
 )
 
 // maxUnpacked lets repetitive test data through, and stops a bomb before any of it is read.
@@ -60,12 +64,30 @@ func openZip(origin string, content *io.SectionReader, limit int64) (*Tree, erro
 			return nil, err
 		}
 	}
-	w := walker{Tree: &Tree{Origin: origin, Name: cleanName(Stem(filepath.Base(origin)))}, volume: a}
+	w := walker{Tree: &Tree{Origin: origin, Name: cleanName(Stem(filepath.Base(origin)))}, volume: a, links: newLinks()}
 	if err := w.walk(".", "", []string{"."}); err != nil {
+		return nil, err
+	}
+	if err := a.checkLinkedSize(w.Files, linkedPerUnpacked*uint64(limit)); err != nil {
 		return nil, err
 	}
 	w.enterSoleFolder()
 	return w.Tree, nil
+}
+
+// checkLinkedSize stops a bomb that holds its content once, under many names.
+func (a *archive) checkLinkedSize(files []File, limit uint64) error {
+	var size uint64
+	for _, file := range files {
+		if file.Unusable == "" && file.target != file.place {
+			size += a.files[file.target].UncompressedSize64
+		}
+		if size > limit {
+			return fmt.Errorf("with %.100s its links stand for more than the limit of %s for a zip of its size; if it is no zip bomb, unpack it first",
+				file.Path, humanize.IBytes(limit))
+		}
+	}
+	return nil
 }
 
 // codePageOf judges by all names at once, since one machine wrote them and a short name alone can mislead.
@@ -138,10 +160,13 @@ func (a *archive) add(name string, file *zip.File) error {
 		return err
 	}
 	added := entry{name: path.Base(name), mode: file.Mode() & fs.ModeSymlink}
-	if file.Flags&flagEncrypted != 0 {
+	switch {
+	case file.Flags&flagEncrypted != 0:
 		added.unusable = "locked with a password"
-	} else if file.Method != zip.Store && file.Method != zip.Deflate {
+	case file.Method != zip.Store && file.Method != zip.Deflate:
 		added.unusable = fmt.Sprintf("packed by zip method %d, and only store and deflate are read", file.Method)
+	case strings.Contains(name, "\x00"):
+		added.unusable = "its name holds a NUL character"
 	}
 	a.files[name], a.folders[path.Dir(name)] = file, append(a.folders[path.Dir(name)], added)
 	return nil
@@ -169,7 +194,7 @@ func (a *archive) list(folder string) ([]entry, error) {
 // follow resolves an element at a time, as a kernel does.
 func (a *archive) follow(link string) (target string, mode fs.FileMode, err error) {
 	target, ahead := path.Dir(link), []string{path.Base(link)}
-	for hops := 0; len(ahead) > 0; {
+	for hops, steps := 0, 0; len(ahead) > 0; steps++ {
 		next := path.Join(target, ahead[0])
 		ahead = ahead[1:]
 		if next == ".." {
@@ -188,7 +213,7 @@ func (a *archive) follow(link string) (target string, mode fs.FileMode, err erro
 		switch {
 		case err != nil:
 			return "", 0, errBrokenLink
-		case hops > maxLinkHops:
+		case hops > maxLinkHops, steps+len(ahead)+strings.Count(text, "/") > maxLinkSteps:
 			return "", 0, errLinkLoop
 		case absolutePath.MatchString(text):
 			return "", 0, linkLeaves(a.origin)

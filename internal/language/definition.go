@@ -165,8 +165,8 @@ func (d *Definition) check() error {
 		return errors.New("sample: give a program that prints ok")
 	case d.FileNames != "" && d.FileNames != PlainNames && d.FileNames != PublicClass:
 		return fmt.Errorf("file_names: use %s or %s", PlainNames, PublicClass)
-	case d.MemoryAllowanceMiB < 0:
-		return errors.New("memory_allowance_mib: use 0 or more")
+	case d.MemoryAllowanceMiB < 0 || d.MemoryAllowanceMiB > 1_000_000:
+		return errors.New("memory_allowance_mib: use 0 or more, up to a million")
 	case slices.ContainsFunc(d.Env, func(entry string) bool { return strings.IndexByte(entry, '=') < 1 }):
 		return errors.New("env: write each as NAME=value")
 	case d.Prepare != nil && len(d.Prepare.Command) == 0:

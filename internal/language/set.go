@@ -21,6 +21,8 @@ import (
 // None is the list of no languages, where an empty list would mean all.
 const None = "none"
 
+const maxFileSize = 1 << 20
+
 //go:embed builtin
 var builtInFiles embed.FS
 
@@ -51,16 +53,38 @@ func Load(file string) (Set, error) {
 	if file == "" {
 		return BuiltIn(), nil
 	}
-	data, err := os.ReadFile(file)
+	data, err := readFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("the language file: %w", err)
 	}
-	added, err := parse(text.Source(data))
+	added, err := parseFile(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	kept := slices.DeleteFunc(slices.Clone(BuiltIn()), func(d *Definition) bool { return slices.Contains(added.Names(), d.Name) })
 	return append(kept, added...), nil
+}
+
+// readFile also takes a pipe, and so cannot ask for the size first.
+func readFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+// parseFile is parse for what a user wrote.
+func parseFile(data []byte) (Set, error) {
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("larger than the limit of %s for a language file", text.Size(maxFileSize))
+	}
+	data = text.Source(data)
+	if err := text.CheckYAML(data); err != nil {
+		return nil, err
+	}
+	return parse(data)
 }
 
 func parse(data []byte) (Set, error) {

@@ -128,7 +128,11 @@ func (c *Contents) WithConstants(files []intake.File) []intake.File {
 			}
 			defer r.Close()
 			data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
-			return io.NopCloser(strings.NewReader(c.Constants.Replace(string(data)))), err
+			if err != nil {
+				return nil, err
+			}
+			filled, err := fillIn(c.Constants, string(data))
+			return io.NopCloser(filled), err
 		}
 	}
 	return files

@@ -37,6 +37,9 @@ func ReadYAML[T any](file intake.File, into *T) error {
 	if err != nil {
 		return err
 	}
+	if err := text.CheckYAML(data); err != nil {
+		return fmt.Errorf("%s: %w", file.Origin, err)
+	}
 	if err := yaml.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("%s: %w%s", file.Origin, text.YAMLError(err), oddBlankHint(data))
 	}
