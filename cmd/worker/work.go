@@ -41,7 +41,7 @@ func (a *app) work(ctx context.Context) error {
 		}
 		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
 			Release: release.Version(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
-			Lanes: jobs.Lanes(jobs.Classes(), lanes), Observe: watch.Observe,
+			Lanes: jobs.Lanes(jobs.Classes(), lanes), Host: programs, Observe: watch.Observe,
 		})
 		if err != nil {
 			return err
@@ -57,6 +57,7 @@ func (a *app) work(ctx context.Context) error {
 }
 
 // workingLanguages tries each wanted language. One that was asked for by name must work.
+// Of the others, one that is installed is kept while there is no scratch space to try it in.
 func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]string, error) {
 	names := a.wanted.Names()
 	faults := make([]error, len(names))
@@ -67,6 +68,8 @@ func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]
 			switch {
 			case err == nil:
 				a.log.Info().Str("language", name).Str("toolchain", toolchain.Release).Msg("language ready")
+			case a.settings.Languages == "" && !runner.Unable(err) && programs.CheckScratch() != nil:
+				return
 			case ctx.Err() == nil:
 				a.log.Warn().Str("language", name).Err(err).Msg("language not taken")
 			}

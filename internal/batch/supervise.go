@@ -220,17 +220,19 @@ func (s *supervisor) checkWorkers(ctx context.Context) {
 	if s.reader.Unserved == nil {
 		return
 	}
-	if lanes, err := Unserved(ctx, s.client, s.tracker.openLanes()); err == nil && !slices.Equal(lanes, s.unserved) {
+	if lanes, err := Unserved(ctx, s.client, s.ID, s.tracker.openLanes()); err == nil && !slices.Equal(lanes, s.unserved) {
 		s.unserved = lanes
 		s.reader.Unserved(lanes)
 	}
 }
 
-// Unserved returns those of the lanes that no live worker takes.
-func Unserved(ctx context.Context, client *jobs.Client, lanes []string) ([]string, error) {
+// Unserved returns those of a batch's lanes that no live worker takes.
+func Unserved(ctx context.Context, client *jobs.Client, batchID string, lanes []string) ([]string, error) {
 	left := func(workers []jobs.WorkerInfo) []string {
 		return slices.DeleteFunc(slices.Clone(lanes), func(lane string) bool {
-			return slices.ContainsFunc(workers, func(w jobs.WorkerInfo) bool { return slices.Contains(w.Lanes, lane) })
+			return slices.ContainsFunc(workers, func(w jobs.WorkerInfo) bool {
+				return slices.Contains(w.Lanes, lane) && (w.BatchID == "" || w.BatchID == batchID)
+			})
 		})
 	}
 	workers, err := client.Workers(ctx, func(workers []jobs.WorkerInfo) bool { return len(left(workers)) == 0 })

@@ -54,7 +54,7 @@ func TestWorkerTakesOnlyItsLanguages(t *testing.T) {
 	}
 }
 
-func TestBrokenToolchainIsRetriedAndThenJE(t *testing.T) {
+func TestBrokenToolchainIsJEInSubmitAndWaitedOutInAFleet(t *testing.T) {
 	site := programSite(t, "sh")
 	tools := filepath.Join(site.Dir, "tools")
 	useLanguages(site, fmt.Sprintf(`- {name: wrapped, extensions: [.sh], probe: [sh, -c, echo 1], read: [%[1]q], sample: echo ok,
@@ -63,16 +63,27 @@ func TestBrokenToolchainIsRetriedAndThenJE(t *testing.T) {
 	for name, script := range working {
 		site.Write("tools/"+name, script)
 	}
+	const broken = "echo a library is gone >&2; exit 1"
+	for name, script := range working {
+		site.Write("tools/"+name, broken)
+		gradeClass(t, site, []handIn{{name + ".sh", "echo x", "JE", "a library is gone"}})
+		site.Write("tools/"+name, script)
+	}
+
 	site.UseServer()
 	worker := site.StartWorker("--languages", "wrapped")
 	for name, script := range working {
 		gradeClass(t, site, []handIn{{name + "-right.sh", "echo x", "AC", ""}, {name + "-typo.sh", "if", "CE", ""}, {name + "-fails.sh", "exit 1", "RTE", ""}})
-		failures := len(worker.Events("task failed"))
-		site.Write("tools/"+name, "echo a library is gone >&2; exit 1")
-		gradeClass(t, site, []handIn{{name + ".sh", "echo x", "JE", "a library is gone"}})
-		worker.Await(&worker.Stderr, "try again", func(string) bool { return len(worker.Events("task failed")) >= failures+2 })
+		site.Write("tools/"+name, broken)
+		grade := gradePrograms(site, rolling, site.Write(name+".sh", "echo x # "+name), "--data", "x.in", "--format", "csv")
+		grade.Start().Says("no live worker takes wrapped;")
 		site.Write("tools/"+name, script)
-		gradeClass(t, site, []handIn{{name + ".sh", "echo x", "AC", ""}})
+		if book := grade.Exits(0).Stdout.String(); !strings.Contains(book, ",AC,") {
+			t.Errorf("with %s mended, got %s", name, book)
+		}
+	}
+	if failed := worker.Says("a library is gone").Events("task failed"); len(failed) > 0 {
+		t.Errorf("the toolchain used up attempts: %+v", failed)
 	}
 }
 

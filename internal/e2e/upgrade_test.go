@@ -32,7 +32,6 @@ func TestOldStoreReplays(t *testing.T) {
 
 func TestOldBatchResumesWithItsCommand(t *testing.T) {
 	t.Parallel()
-	// Each has its own store, since an embedded worker takes other batches' tasks too.
 	for _, batch := range append([]string{"cancelled"}, queuedBatches...) {
 		for _, build := range builds {
 			t.Run(batch+"/"+build.name, func(t *testing.T) {

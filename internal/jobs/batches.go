@@ -70,7 +70,7 @@ func (c *Client) CreateBatch(ctx context.Context, name string, manifest *grading
 	}
 	data := wire.EncodeManifest(manifest)
 	fresh := describeBatch(name, manifest, blob.Of(data))
-	if _, err := c.Prepare(ctx, Lanes([]Class{fresh.Class}, manifest.Lanes())); err != nil {
+	if err := c.prepareFor(ctx, Lanes([]Class{fresh.Class}, manifest.Lanes())); err != nil {
 		return nil, false, err
 	}
 	batch, err = c.claimName(ctx, fresh)
@@ -105,7 +105,7 @@ func (c *Client) resumeEarlierPlan(ctx context.Context, batch *Batch, planned *g
 		return taken
 	}
 	if err == nil {
-		_, err = c.Prepare(ctx, Lanes([]Class{batch.Class}, stored.Lanes()))
+		err = c.prepareFor(ctx, Lanes([]Class{batch.Class}, stored.Lanes()))
 	}
 	return err
 }

@@ -29,7 +29,7 @@ type Options struct {
 	RetryFor time.Duration
 	// Fault, if set, says why the broker's storage has failed, where that is known.
 	Fault func() error
-	// Embedded says that the server's files are checked before it starts.
+	// Embedded says that the server's files are checked before it starts, and that each batch has lanes of its own.
 	Embedded bool
 	Log      zerolog.Logger
 }

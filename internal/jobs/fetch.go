@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -20,7 +21,7 @@ func (q *Queue) fetch() (*nats.Msg, error) {
 		return nil, err
 	}
 	var msg *nats.Msg
-	subject := "$JS.API.CONSUMER.MSG.NEXT." + q.Class.Stream() + "." + q.Name
+	subject := "$JS.API.CONSUMER.MSG.NEXT." + q.Class.Stream() + "." + cmp.Or(q.consumer, q.Name)
 	err = conn.PublishRequest(subject, replies.Subject, []byte(`{"batch":1,"no_wait":true}`))
 	if err == nil {
 		msg, err = replies.NextMsg(fetchTimeout)

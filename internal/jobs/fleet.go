@@ -25,6 +25,8 @@ type WorkerInfo struct {
 	Lanes   []string `json:"lanes"`
 	Slots   int      `json:"slots"`
 	Busy    int      `json:"busy"`
+	// BatchID is set for the worker inside a command, which takes that batch alone.
+	BatchID string `json:"batch_id,omitempty"`
 }
 
 // AnswerRollCalls makes a worker show in Workers.

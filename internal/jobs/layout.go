@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -96,6 +97,25 @@ func (c *Client) describeStreams() {
 
 // Prepare creates the streams and lanes that are missing. Those that exist keep their settings.
 func (c *Client) Prepare(ctx context.Context, lanes []Lane) ([]*Queue, error) {
+	if err := c.createStreams(ctx, lanes); err != nil {
+		return nil, err
+	}
+	queues := make([]*Queue, len(lanes))
+	for i, lane := range lanes {
+		config := c.laneConfig(tasksPrefix + lane.String() + ".>")
+		config.Durable = lane.Name
+		err := c.retry(ctx, "prepare lane "+lane.String(), func(ctx context.Context) (err error) {
+			queues[i], err = c.openQueue(ctx, lane, config)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return queues, nil
+}
+
+func (c *Client) createStreams(ctx context.Context, lanes []Lane) error {
 	streams := []*stream{c.state, c.blobs, c.results}
 	for _, lane := range lanes {
 		if s := c.tasks[lane.Class]; !slices.Contains(streams, s) {
@@ -104,40 +124,33 @@ func (c *Client) Prepare(ctx context.Context, lanes []Lane) ([]*Queue, error) {
 	}
 	for _, s := range streams {
 		if err := s.create(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	queues := make([]*Queue, len(lanes))
-	for i, lane := range lanes {
-		consumer, err := c.consumer(ctx, lane)
-		if err != nil {
-			return nil, err
-		}
-		queues[i] = &Queue{Lane: lane, client: c, AckWait: consumer.CachedInfo().Config.AckWait}
-	}
-	return queues, nil
+	return nil
 }
 
-func (c *Client) consumer(ctx context.Context, lane Lane) (consumer jetstream.Consumer, err error) {
-	config := jetstream.ConsumerConfig{
-		Durable: lane.Name, FilterSubject: tasksPrefix + lane.String() + ".>",
-		AckPolicy: jetstream.AckExplicitPolicy, AckWait: c.opts.AckWait,
+func (c *Client) laneConfig(filter string) jetstream.ConsumerConfig {
+	return jetstream.ConsumerConfig{
+		FilterSubject: filter,
+		AckPolicy:     jetstream.AckExplicitPolicy, AckWait: cmp.Or(c.opts.AckWait, defaultAckWait),
 		// A task that used up its deliveries would stay in the stream unseen; attempts are counted in Attempts.
 		MaxDeliver:    -1,
 		MaxAckPending: fleetLimit, MaxWaiting: fleetLimit,
 	}
-	if config.AckWait == 0 {
-		config.AckWait = defaultAckWait
+}
+
+// openQueue makes one attempt to find or create a lane's consumer.
+func (c *Client) openQueue(ctx context.Context, lane Lane, config jetstream.ConsumerConfig) (*Queue, error) {
+	consumer, err := c.js.Consumer(ctx, lane.Class.Stream(), cmp.Or(config.Durable, config.Name))
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		consumer, err = c.js.CreateConsumer(ctx, lane.Class.Stream(), config)
 	}
-	err = c.retry(ctx, "prepare lane "+lane.String(), func(ctx context.Context) (err error) {
-		consumer, err = c.js.Consumer(ctx, lane.Class.Stream(), lane.Name)
-		if errors.Is(err, jetstream.ErrConsumerNotFound) {
-			consumer, err = c.js.CreateConsumer(ctx, lane.Class.Stream(), config)
-		}
-		if errors.Is(err, jetstream.ErrConsumerExists) {
-			return errNotYet
-		}
-		return err
-	})
-	return consumer, err
+	if errors.Is(err, jetstream.ErrConsumerExists) {
+		return nil, errNotYet
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{Lane: lane, AckWait: consumer.CachedInfo().Config.AckWait, client: c, consumer: config.Name}, nil
 }

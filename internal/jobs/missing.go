@@ -100,8 +100,7 @@ func (c *Client) PrepareQueue(ctx context.Context, class Class, lanes []string) 
 	if found, err := c.tasks[class].lookUp(ctx); found != nil || err != nil {
 		return err
 	}
-	_, err := c.Prepare(ctx, Lanes([]Class{class}, lanes))
-	return err
+	return c.prepareFor(ctx, Lanes([]Class{class}, lanes))
 }
 
 // QueueIsFull reports whether a submitter may be waiting for room in a class's queue.

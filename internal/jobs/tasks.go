@@ -84,6 +84,8 @@ type Queue struct {
 	AckWait time.Duration
 
 	client *Client
+	// consumer is set where it does not have the lane's name.
+	consumer string
 }
 
 // Delivery is a task in a worker's hands. Its answers need not arrive: a lost one only brings the task again.

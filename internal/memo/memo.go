@@ -61,6 +61,17 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, compute func() (value V, w
 	return value, err
 }
 
+// DropIdle forgets every value that is not in use.
+func (c *Cache[K, V]) DropIdle() {
+	var dropped []V
+	c.mu.Lock()
+	for c.idle.Len() > 0 {
+		dropped = append(dropped, c.forgetOldest())
+	}
+	c.mu.Unlock()
+	c.drop(dropped)
+}
+
 func (c *Cache[K, V]) enter(key K) (e *entry[K, V], isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -106,12 +117,20 @@ func (c *Cache[K, V]) leave(e *entry[K, V]) {
 	}
 	// The newest value stays even when it alone is over the limit: it is the likeliest to be asked for.
 	for c.weight > c.Limit && c.idle.Len() > 1 {
-		oldest, _ := c.idle.Remove(c.idle.Front()).(*entry[K, V])
-		delete(c.entries, oldest.key)
-		c.weight -= oldest.weight
-		dropped = append(dropped, oldest.value)
+		dropped = append(dropped, c.forgetOldest())
 	}
 	c.mu.Unlock()
+	c.drop(dropped)
+}
+
+func (c *Cache[K, V]) forgetOldest() V {
+	oldest, _ := c.idle.Remove(c.idle.Front()).(*entry[K, V])
+	delete(c.entries, oldest.key)
+	c.weight -= oldest.weight
+	return oldest.value
+}
+
+func (c *Cache[K, V]) drop(dropped []V) {
 	if c.Drop != nil {
 		for _, value := range dropped {
 			c.Drop(value)

@@ -46,6 +46,7 @@ func (m *Monitor) register() {
 	gauge("gradestream_slots", "Tasks that the worker can judge at once.", func(w *watched) int { return w.worker.Load().Slots })
 	gauge("gradestream_busy_slots", "Tasks being judged.", func(w *watched) int { return w.worker.Load().Busy })
 	gauge("gradestream_results_held_back", "Results that wait for room on the broker.", func(w *watched) int { return w.worker.Load().HeldBack })
+	gauge("gradestream_lanes_left", "Lanes that the worker has left because its host fails a test.", func(w *watched) int { return w.worker.Load().LanesLeft })
 	gauge("gradestream_broker_connected", "1 while the connection to the broker is up.", func(w *watched) int {
 		if w.client.Connected() {
 			return 1

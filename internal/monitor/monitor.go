@@ -78,8 +78,9 @@ func (m *Monitor) whyNotReady() string {
 		return "the broker is unreachable"
 	case w.worker.Load().Unserved:
 		return "the broker does not serve the queues"
+	default:
+		return w.worker.Load().HostFault
 	}
-	return ""
 }
 
 func answer(w http.ResponseWriter, fault string) {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"syscall"
 
 	"gradestream/internal/language"
 	"gradestream/internal/memo"
@@ -68,21 +69,31 @@ func Unable(err error) bool {
 // for each key, and stays until release is called.
 func (r *Runner) File(ctx context.Context, key string, open func() (io.Reader, error)) (path string, release func(), err error) {
 	return r.data.Hold(ctx, key, func() (string, int64, error) {
-		content, err := open()
-		if err != nil {
-			return "", 0, err
+		path, size, err := r.keepData(open)
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+			// What earlier tasks left for later must not cost this one its verdict.
+			r.dropUnused()
+			path, size, err = r.keepData(open)
 		}
-		path, err := r.scratch.newPath("data")
-		if err != nil {
-			return "", 0, err
-		}
-		size, err := writeFile(path, content)
-		if err != nil {
-			_ = os.Remove(path)
-			return "", 0, fmt.Errorf("keep test data: %w", err)
-		}
-		return path, max(size, minDataWeight), nil
+		return path, max(size, minDataWeight), err
 	})
+}
+
+func (r *Runner) keepData(open func() (io.Reader, error)) (path string, size int64, err error) {
+	content, err := open()
+	if err != nil {
+		return "", 0, err
+	}
+	path, err = r.scratch.newPath("data")
+	if err != nil {
+		return "", 0, err
+	}
+	size, err = writeFile(path, content)
+	if err != nil {
+		_ = os.Remove(path)
+		return "", 0, fmt.Errorf("keep test data: %w", err)
+	}
+	return path, size, nil
 }
 
 func writeFile(path string, content io.Reader) (size int64, err error) {

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -87,9 +89,22 @@ func sweep(parent string) {
 	}
 }
 
+// forgetIfRemoved lets a new folder take the place of one that somebody has removed.
+func (s *scratch) forgetIfRemoved() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := os.Stat(s.root); errors.Is(err, fs.ErrNotExist) {
+		s.remove()
+	}
+}
+
 func (s *scratch) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.remove()
+}
+
+func (s *scratch) remove() {
 	if s.root == "" {
 		return
 	}

@@ -70,7 +70,7 @@ func (c *connection) detach(ctx context.Context, b *batch.Batch) error {
 	if err := b.Publish(ctx); err != nil {
 		return err
 	}
-	if lanes, err := batch.Unserved(ctx, c.client, b.Manifest.Lanes()); err == nil {
+	if lanes, err := batch.Unserved(ctx, c.client, b.ID, b.Manifest.Lanes()); err == nil {
 		c.warnUnserved(lanes)
 	}
 	return nil
@@ -81,23 +81,25 @@ func (c *connection) whileJudged(ctx context.Context, b *batch.Batch, follow fun
 	if !c.Embedded() {
 		return follow()
 	}
-	err := c.withLocalWorker(ctx, b, follow)
+	lanes := jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes())
+	err := c.withLocalWorker(ctx, b, lanes, follow)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
 	if err != nil {
-		// Nobody is left to judge the batch, and it must not burden the next command.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
+		// Nobody is left to judge the batch, so it must not pass for a running one.
 		_ = c.client.Cancel(ctx, b.Batch)
 	}
+	_ = c.client.RemoveBatchLanes(ctx, b.Batch, lanes) // Idle lanes also go by themselves.
 	return err
 }
 
-func (c *connection) withLocalWorker(ctx context.Context, b *batch.Batch, follow func() error) error {
+func (c *connection) withLocalWorker(ctx context.Context, b *batch.Batch, lanes []jobs.Lane, follow func() error) error {
 	c.hasLocalWorker = true
 	localJudge := judge.New(c.programs)
 	localJudge.OnlyWorker = true
 	w, err := worker.New(ctx, c.client, localJudge, worker.Options{
 		Release: release.Version(), Slots: c.Settings.Concurrency, Log: c.Log,
-		Lanes: jobs.Lanes([]jobs.Class{b.Class}, b.Manifest.Lanes()),
+		Lanes: lanes, Batch: b.Batch,
 	})
 	if err != nil {
 		return err

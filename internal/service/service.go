@@ -22,7 +22,7 @@ import (
 const (
 	// retryFor is how long a call outlasts an absent broker before it fails, to be resumed later.
 	retryFor = 2 * time.Minute
-	// embeddedAckWait is short because it is how long a resumed command waits for a killed one's tasks.
+	// embeddedAckWait is short because it is how long a resumed command waits for a killed guest's tasks.
 	embeddedAckWait = 6 * time.Second
 )
 

@@ -52,7 +52,11 @@ func (c *connection) describeBroker(ctx context.Context, status *Status) (err er
 	if err != nil {
 		return err
 	}
-	status.Backlogs, err = c.client.Backlogs(ctx)
+	backlogs := c.client.Backlogs
+	if c.Embedded() {
+		backlogs = c.client.BatchBacklogs
+	}
+	status.Backlogs, err = backlogs(ctx)
 	if err != nil {
 		return err
 	}

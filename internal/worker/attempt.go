@@ -123,11 +123,14 @@ func (a *attempt) acknowledge(ctx context.Context, err error) Outcome {
 		return Unreadable
 	}
 	a.uncount(ctx)
-	if errors.Is(err, judge.ErrUnable) {
+	switch {
+	case errors.Is(err, errHostFault) && a.health.hasLeft(d.Queue.Name):
+		d.HandBack(ctx)
+	case errors.Is(err, errHostFault), errors.Is(err, judge.ErrUnable):
 		// Soon at first, for a worker that can take it; then seldom, so that it does not block the lane if none can.
 		d.Postpone(min(time.Duration(d.Attempt)*time.Second, time.Minute))
 		_ = wait.Sleep(ctx, failurePause)
-	} else {
+	default:
 		d.Postpone(laterDelay)
 	}
 	return Postponed
@@ -204,10 +207,12 @@ func (a *attempt) judgeOrGiveUp(ctx context.Context, req judge.Request) (*gradin
 		a.log.Error().Str("reason", message).Msg("task given up")
 		return &grading.Result{Spans: req.Manifest.SpansWithVerdict(req.Index, grading.JE, message)}, nil
 	}
-	if a.delivery.Attempt > 1 {
+	if a.delivery.Attempt > 1 || a.forgotten.Load() {
 		if err := a.loadEarlierAttempts(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if a.delivery.Attempt > 1 {
 		if a.before.Vanished >= maxVanished {
 			return giveUp(fmt.Sprintf("workers died or hung on this task %d times", a.before.Vanished+1))
 		}
@@ -223,6 +228,9 @@ func (a *attempt) judgeOrGiveUp(ctx context.Context, req judge.Request) (*gradin
 	case err == nil, errors.Is(err, wire.ErrNewer), errors.Is(err, judge.ErrUnable):
 		return result, err
 	}
+	if err := a.blameHost(ctx, req, err); err != nil {
+		return nil, err
+	}
 	record := jobs.Attempts{Vanished: a.before.Vanished, Failed: a.before.Failed + 1, Cause: err.Error()}
 	if record.Failed >= maxFailures {
 		return giveUp(fmt.Sprintf("the judge failed %d times: %v", record.Failed, err))
@@ -231,6 +239,22 @@ func (a *attempt) judgeOrGiveUp(ctx context.Context, req judge.Request) (*gradin
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w: %w", errFailed, err)
+}
+
+// blameHost returns nil if the judge's failure is to count against the task.
+func (a *attempt) blameHost(ctx context.Context, req judge.Request, failure error) error {
+	if errors.Is(failure, wire.ErrDamaged) || errors.Is(failure, jobs.ErrNoBlob) {
+		// No other host would do better.
+		return nil
+	}
+	fault := a.health.examine(ctx, req)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case fault != nil:
+		return fmt.Errorf("%w: %w", errHostFault, fault)
+	}
+	return nil
 }
 
 func (a *attempt) judgeSafely(ctx context.Context, req judge.Request) (result *grading.Result, err error) {

@@ -25,6 +25,8 @@ type lanePicker struct {
 	lanes  []*lane
 	byName map[jobs.Lane]*lane
 	woken  chan struct{}
+	// hasLeft tells the lanes that are not to be pulled from just now.
+	hasLeft func(name string) bool
 	// failed tells that a pull has failed.
 	failed   chan struct{}
 	taken    int
@@ -41,8 +43,8 @@ type lane struct {
 	failing      bool
 }
 
-func newLanePicker(queues []*jobs.Queue, log zerolog.Logger) *lanePicker {
-	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), failed: make(chan struct{}, 1), log: log}
+func newLanePicker(queues []*jobs.Queue, hasLeft func(string) bool, log zerolog.Logger) *lanePicker {
+	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), hasLeft: hasLeft, failed: make(chan struct{}, 1), log: log}
 	for _, queue := range queues {
 		p.byName[queue.Lane] = &lane{urgency: -slices.Index(jobs.Classes(), queue.Class)}
 		p.lanes = append(p.lanes, p.byName[queue.Lane])
@@ -87,6 +89,9 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 			continue
 		}
 		queue := l.queue.Load()
+		if p.hasLeft(queue.Name) {
+			continue
+		}
 		delivery, err := queue.Pull()
 		if err != nil {
 			wait.Notify(p.failed)

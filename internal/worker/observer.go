@@ -45,6 +45,9 @@ type Load struct {
 	Slots, Busy int
 	// HeldBack counts results that wait for room on the broker.
 	HeldBack int
+	// LanesLeft counts the lanes that it has left because its host fails a test, and HostFault says why.
+	LanesLeft int
+	HostFault string
 }
 
 // Load may be called at any time.
@@ -52,5 +55,6 @@ func (w *Worker) Load() Load {
 	return Load{
 		Taking: w.taking.Load(), Unserved: w.unserved.Load(),
 		Slots: w.opts.Slots, Busy: int(w.busy.Load()), HeldBack: int(w.heldBack.Load()),
+		LanesLeft: len(w.health.lanes) - len(w.health.lanesTaken()), HostFault: w.health.describe(),
 	}
 }

@@ -32,6 +32,11 @@ type Options struct {
 	// Slots is how many tasks are judged at once.
 	Slots int
 	Lanes []jobs.Lane
+	// Batch, if set, is the only one whose tasks it takes.
+	Batch *jobs.Batch
+	// Host, if set, is tested after each error of the judge. While it fails, the worker leaves
+	// its tasks to others. Without it, every error counts against the task.
+	Host Host
 	// Grace is how long running tasks may go on after the worker is told to stop.
 	Grace time.Duration
 	Log   zerolog.Logger
@@ -48,11 +53,14 @@ type Worker struct {
 
 	lanes   *lanePicker
 	batches *batchWatch
+	health  *health
 	// slots are held while judging. unfinished also covers publishing, so that the
 	// next task can start meanwhile but results cannot pile up.
 	slots, unfinished *semaphore.Weighted
 	busy, heldBack    atomic.Int64
 	taking, unserved  atomic.Bool
+	// forgotten is set once a batch's own lanes may have been made anew, and take old deliveries for first ones.
+	forgotten atomic.Bool
 	// held has an entry for each queue message in hand.
 	heldMu sync.Mutex
 	held   map[heldKey]bool
@@ -69,10 +77,6 @@ var errShutdown = errors.New("the worker is stopping")
 
 // New prepares a worker's lanes, creating those that are missing.
 func New(ctx context.Context, client *jobs.Client, judge Judge, opts Options) (*Worker, error) {
-	queues, err := client.Prepare(ctx, opts.Lanes)
-	if err != nil {
-		return nil, err
-	}
 	host, _ := os.Hostname()
 	w := &Worker{
 		name: fmt.Sprintf("%s:%d", host, os.Getpid()), client: client, judge: judge, opts: opts,
@@ -80,8 +84,23 @@ func New(ctx context.Context, client *jobs.Client, judge Judge, opts Options) (*
 		held: map[heldKey]bool{},
 	}
 	w.opts.Log = opts.Log.With().Str("worker", w.name).Logger()
-	w.lanes, w.batches = newLanePicker(queues, w.opts.Log), newBatchWatch(client)
+	queues, err := w.prepareLanes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.health = newHealth(opts.Host, w.laneNames(), w.opts.Log)
+	w.lanes, w.batches = newLanePicker(queues, w.health.hasLeft, w.opts.Log), newBatchWatch(client)
+	if opts.Host != nil && slices.ContainsFunc(opts.Lanes, func(lane jobs.Lane) bool { return lane.Name != grading.NativeLane }) {
+		_ = w.health.examineScratch("") // A fault is logged, and shows in Load.
+	}
 	return w, nil
+}
+
+func (w *Worker) prepareLanes(ctx context.Context) ([]*jobs.Queue, error) {
+	if w.opts.Batch != nil {
+		return w.client.PrepareBatchLanes(ctx, w.opts.Batch, w.opts.Lanes)
+	}
+	return w.client.Prepare(ctx, w.opts.Lanes)
 }
 
 // Run works until ctx ends, then finishes or hands back what it holds within the grace period.
@@ -95,11 +114,12 @@ func (w *Worker) Run(ctx context.Context) error {
 	var watcher, attempts sync.WaitGroup
 	watcher.Go(func() { w.batches.run(work) })
 	watcher.Go(func() { w.keepLanes(work) })
+	watcher.Go(func() { w.health.retest(work) })
 	defer watcher.Wait()
 	defer abandon(errShutdown)
 
 	w.taking.Store(true)
-	w.opts.Log.Info().Int("slots", w.opts.Slots).Strs("lanes", w.laneNames()).Str("release", w.opts.Release).Msg("worker ready")
+	w.opts.Log.Info().Int("slots", w.opts.Slots).Strs("lanes", w.health.lanesTaken()).Str("release", w.opts.Release).Msg("worker ready")
 	for delivery := w.take(ctx); delivery != nil; delivery = w.take(ctx) {
 		attempts.Go(func() { w.attempt(work, delivery) })
 	}
@@ -115,10 +135,16 @@ func (w *Worker) listen() (stop func(), err error) {
 	var listeners jobs.Listeners
 	listeners.Add(w.client.OnWake(w.lanes.wake))
 	listeners.Add(w.client.OnStopped(jobs.AnyBatch, w.batches.onStopped))
-	listeners.Add(w.client.AnswerRollCalls(func() jobs.WorkerInfo {
-		return jobs.WorkerInfo{Name: w.name, Release: w.opts.Release, Lanes: w.laneNames(), Slots: w.opts.Slots, Busy: int(w.busy.Load())}
-	}))
+	listeners.Add(w.client.AnswerRollCalls(w.describe))
 	return listeners.Stop, listeners.Err
+}
+
+func (w *Worker) describe() jobs.WorkerInfo {
+	info := jobs.WorkerInfo{Name: w.name, Release: w.opts.Release, Lanes: w.health.lanesTaken(), Slots: w.opts.Slots, Busy: int(w.busy.Load())}
+	if w.opts.Batch != nil {
+		info.BatchID = w.opts.Batch.ID
+	}
+	return info
 }
 
 func (w *Worker) laneNames() []string {

@@ -15,6 +15,11 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations: {summary: "Tasks in lane {{ $labels.lane }} keep ending as {{ $labels.outcome }}."}
+        - alert: GradestreamLanesLeft
+          expr: gradestream_lanes_left > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations: {summary: "Worker {{ $labels.pod }} has left lanes because its host fails a test."}
         - alert: GradestreamRedeliveries
           expr: >-
             sum by (namespace) (rate(gradestream_redeliveries_total[10m]))
