@@ -148,3 +148,15 @@ func TestFullScratchDiskUnderSubmitIsJE(t *testing.T) {
 		}
 	}
 }
+
+func TestACompilerThatRunsOutOfRoomGivesNoCE(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "gcc")
+	disk, site := newSmallDisk(t), testkit.NewSite(t)
+	disk.makeRoom()
+	source := site.Write("large.c", `__asm__(".pushsection .data\n.fill 60000000,1,1\n.popsection"); int main(void) {}`)
+	grade := disk.asScratch(site.Submit("grade", rolling, source, "--format", "csv")).Exits(3)
+	if book := grade.Stdout.String(); !strings.Contains(book, ",JE,") || !strings.Contains(book, "scratch space") {
+		t.Errorf("got %s", book)
+	}
+}

@@ -5,9 +5,8 @@ import "syscall"
 // detached keeps signals for the terminal's process group away.
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-func isFull(folder string) bool {
-	// Below these, a compiler's failure may be the disk's doing.
-	const minFreeSpace, minFreeFiles = 32 << 20, 64
+func hasLessRoomThan(minFreeSpace uint64, folder string) bool {
+	const minFreeFiles = 64
 	var disk syscall.Statfs_t
 	if syscall.Statfs(folder, &disk) != nil {
 		return false
