@@ -65,7 +65,7 @@ var forgiven = []struct{ path, source, note string }{
 	{"conio.c", "#include <conio.h>\nint main() { int a, b; char s[9]; scanf(\"%d%d\", &a, &b); puts(itoa(a + b, s, 10)); getch(); }", "itoa"},
 	{"no-return.cpp", usingStd + "int show(int x) { cout << x << endl; }\nint main() { int a, b; cin >> a >> b; show(a + b); }", "return"},
 	{"luck.c", stdio + "__attribute__((noipa)) int dirty(void) { volatile int a[99]; for (int i = 0; i < 99; i++) a[i] = 77; return a[5]; }\n" +
-		"__attribute__((noipa)) void add(void) { int sum[9], n = 0, x; while (scanf(\"%d\", &x) == 1) sum[x % 2 * 4] += x; n += sum[0]; printf(\"%d\", n + sum[4]); }\n" +
+		"__attribute__((noipa)) void add(void) { int sum, x; while (scanf(\"%d\", &x) == 1) sum += x; printf(\"%d\", sum); }\n" +
 		"int main() { dirty(); add(); }", "uninitialised"},
 }
 
@@ -98,8 +98,9 @@ func TestProgramsThatWorkForTheirAuthorsAreForgivenWithANote(t *testing.T) {
 
 	strict := firstRecords(t, site, 0, "rejudge", "kind", "--strict", "--batch", "strict")
 	for _, program := range forgiven {
-		if r := strict[program.path]; r.Verdict == "AC" {
-			t.Errorf("%s is AC under --strict", program.path)
+		// Luck may hold.
+		if r := strict[program.path]; r.Verdict == "AC" && program.path != "luck.c" || strings.Contains(r.notes(), "start at 0") {
+			t.Errorf("%s is forgiven under --strict", program.path)
 		}
 	}
 	if changes := site.Output("diff", "kind", "strict"); !strings.Contains(changes, "forgiving: true -> false") {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -134,7 +135,11 @@ func TestWorkerHoldsResultsUntilThereIsRoom(t *testing.T) {
 	f.limit(resultsStream, func(c *jetstream.StreamConfig) { c.MaxBytes = 1 << 20 })
 	data := dataset(f.Site, 60_000)
 	f.Submit("solve", rolling, data, "--batch", "big").Exits(1).Says(noRoom, "intact", "To resume")
-	w.awaitMetrics("results_held_back 2")
+	// How many there are depends on how many tasks were queued before the submitter gave up.
+	testkit.Eventually(t, "results are held back", func() bool {
+		_, page := w.get("/metrics")
+		return regexp.MustCompile(`\ngradestream_results_held_back [1-9]`).MatchString(page)
+	})
 	f.limit(resultsStream, func(c *jetstream.StreamConfig) { c.MaxBytes = -1 })
 	w.awaitMetrics("results_held_back 0")
 	testkit.SameText(t, f.Output("solve", rolling, data, "--batch", "big"), f.cleanRun("solve", rolling, data))
