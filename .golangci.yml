@@ -177,6 +177,7 @@ linters:
             - gradestream/internal/intake
             - gradestream/internal/language
             - gradestream/internal/problem$
+            - gradestream/internal/project
             - gradestream/internal/text
             - gradestream/internal/wire
         problem:
@@ -191,6 +192,12 @@ linters:
             - gradestream/internal/problem
             - gradestream/internal/solver
             - gradestream/internal/text
+        project:
+          list-mode: lax
+          files: ["**/internal/project/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/language
         release:
           list-mode: lax
           files: ["**/internal/release/**", "!$test"]

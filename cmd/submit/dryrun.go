@@ -21,6 +21,8 @@ type plannedSubmission struct {
 	Files    []string       `json:"files,omitempty"`
 	LeftOut  []plan.LeftOut `json:"left_out,omitempty"`
 	Message  string         `json:"message,omitempty"`
+	Main     string         `json:"main,omitempty"`
+	Notes    []string       `json:"notes,omitempty"`
 }
 
 func describe(planned *plan.Plan, index int) plannedSubmission {
@@ -29,10 +31,14 @@ func describe(planned *plan.Plan, index int) plannedSubmission {
 	one := plannedSubmission{Submission: submission.Name, ID: submission.ID, Problem: graded.Name, LeftOut: planned.LeftOut[index], Message: submission.Ungraded}
 	if program := submission.Program; program != nil {
 		one.Language, one.Message = program.Language, program.Refused
+		one.Main = cmp.Or(program.Class, program.Start())
 		for _, file := range program.Files {
-			one.Files = append(one.Files, file.Path)
+			if !file.Generated {
+				one.Files = append(one.Files, file.Path)
+			}
 		}
 	}
+	one.Notes = submission.Notes
 	missing := 0
 	for _, answer := range submission.Answers {
 		one.Language = "answers"
@@ -55,7 +61,7 @@ func (a *app) printPlan(planned *plan.Plan) error {
 	for i := range rows {
 		rows[i] = describe(planned, i)
 	}
-	return printList(a, rows, []string{"submission", "id", "problem", "language", "files", "note"}, func(row plannedSubmission) []string {
+	return printList(a, rows, []string{"submission", "id", "problem", "language", "files", "note", "main"}, func(row plannedSubmission) []string {
 		var notes []string
 		if row.Message != "" {
 			notes = append(notes, row.Message)
@@ -68,6 +74,6 @@ func (a *app) printPlan(planned *plan.Plan) error {
 		for _, file := range leftOut {
 			notes = append(notes, file.Path+" is left out: "+file.Reason)
 		}
-		return []string{row.Submission, row.ID, row.Problem, cmp.Or(row.Language, string(grading.Ungraded)), strings.Join(row.Files, " "), strings.Join(notes, "; ")}
+		return []string{row.Submission, row.ID, row.Problem, cmp.Or(row.Language, string(grading.Ungraded)), strings.Join(row.Files, " "), strings.Join(notes, "; "), row.Main}
 	})
 }

@@ -49,8 +49,10 @@ type Submission struct {
 	// ID is the person's number in a course system.
 	ID string `json:"id,omitempty"`
 	// Late is set if the course system marks the hand-in so.
-	Late    bool `json:"late,omitempty"`
-	Problem int  `json:"problem,omitempty"`
+	Late bool `json:"late,omitempty"`
+	// Attachment is Canvas's id of one of its files.
+	Attachment string `json:"attachment,omitempty"`
+	Problem    int    `json:"problem,omitempty"`
 	// Answers has one entry for each of the problem's datasets.
 	Answers []Answer `json:"answers,omitempty"`
 	Program *Program `json:"program,omitempty"`
@@ -65,15 +67,32 @@ type Submission struct {
 type Program struct {
 	Language string       `json:"language"`
 	Files    []SourceFile `json:"files,omitempty"`
+	// Main is the path of the file that starts the program, where it has several.
+	Main string `json:"main,omitempty"`
+	// Class, if set, is the Java class to start. Launcher, if set, is the path of a file that is run in order to start Main.
+	Class    string `json:"class,omitempty"`
+	Launcher string `json:"launcher,omitempty"`
 	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
 	Refused string `json:"refused,omitempty"`
 }
 
-// SourceFile is a file of a program, as UTF-8 with LF line ends.
+// Start is the path of the file that starts the program, or "" if that is left to its compiler.
+func (p *Program) Start() string {
+	if p.Main == "" && len(p.Files) == 1 {
+		return p.Files[0].Path
+	}
+	return p.Main
+}
+
+// SourceFile is a file of a program. Source code is UTF-8 with LF line ends.
 type SourceFile struct {
 	// Path is relative, with forward slashes.
 	Path    string   `json:"path"`
 	Content blob.Ref `json:"content"`
+	// AsIs is set for a file that lies beside the sources under this very path, and is not compiled.
+	AsIs bool `json:"as_is,omitempty"`
+	// Generated is set for a file that was not handed in, but is needed to build the rest.
+	Generated bool `json:"generated,omitempty"`
 }
 
 func blobsOf(files []SourceFile) []blob.Ref {

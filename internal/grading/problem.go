@@ -94,7 +94,9 @@ func (p *Problem) WithIncluded(program *Program) *Program {
 	own := slices.DeleteFunc(slices.Clone(program.Files), func(file SourceFile) bool {
 		return slices.ContainsFunc(included, func(other SourceFile) bool { return other.Path == file.Path })
 	})
-	return &Program{Language: program.Language, Files: append(own, included...)}
+	joined := *program
+	joined.Files = slices.Concat(own, included)
+	return &joined
 }
 
 func (p *Problem) blobs() []blob.Ref {

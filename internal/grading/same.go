@@ -50,6 +50,6 @@ func sameHandIn(a, b Submission) bool {
 		return reflect.DeepEqual(a.Answers, b.Answers)
 	}
 	return a.Program.Language == b.Program.Language && !slices.ContainsFunc(a.Program.Files, func(file SourceFile) bool {
-		return !slices.ContainsFunc(b.Program.Files, func(other SourceFile) bool { return other.Content == file.Content })
+		return !file.AsIs && !file.Generated && !slices.ContainsFunc(b.Program.Files, func(other SourceFile) bool { return other.Content == file.Content })
 	})
 }

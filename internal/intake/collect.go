@@ -4,27 +4,26 @@ package intake
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"gradestream/internal/blob"
 	"gradestream/internal/text"
 )
-
-// maxHandInZip bounds each zip in somebody's hand-in, and what all of them unpack to.
-const maxHandInZip = 128 << 20
 
 // HandIn is what one person handed in.
 type HandIn struct {
 	Name string
 	// ID is the person's number in a course system, if the hand-in came from one.
-	ID    string
+	ID string
+	// Late is set if that system marks it so. Attachment is Canvas's id of one of its files, which feedback must name.
+	Late       bool
+	Attachment string
+	// Notes are sentences that say what was chosen or passed over.
+	Notes []string
 	Files []File
 	// Direct is set for a file named on the command line.
 	Direct bool
@@ -37,10 +36,10 @@ type HandIn struct {
 
 // Collect lists the hand-ins that paths name. A folder or zip is a collection, with a
 // hand-in for each of its files and sub-folders, unless single is set.
-func Collect(paths []string, single bool, spool *blob.Spool) ([]HandIn, error) {
+func Collect(paths []string, single bool, env Env) ([]HandIn, error) {
 	var handIns []HandIn
 	for _, name := range paths {
-		found, err := collectPath(name, single, spool)
+		found, err := collectPath(name, single, env)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +50,7 @@ func Collect(paths []string, single bool, spool *blob.Spool) ([]HandIn, error) {
 	}
 	nameHandIns(handIns)
 	for i := range handIns {
-		if err := handIns[i].unzip(spool); err != nil {
+		if err := handIns[i].unzip(env); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +79,7 @@ func nameHandIns(handIns []HandIn) {
 	}
 }
 
-func collectPath(name string, single bool, spool *blob.Spool) ([]HandIn, error) {
+func collectPath(name string, single bool, env Env) ([]HandIn, error) {
 	if name != Stdin {
 		if _, err := os.Stat(name); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, bareCause(err))
@@ -88,11 +87,11 @@ func collectPath(name string, single bool, spool *blob.Spool) ([]HandIn, error) 
 	}
 	if file := Given(name); !isFolder(name) && file.Ext() != ".zip" {
 		if slices.Contains([]string{".jsonl", ".ndjson"}, file.Ext()) || file.Ext() == "" && opensWithBrace(&file) {
-			return readJSONLines(file, spool)
+			return readJSONLines(file, env)
 		}
 		return []HandIn{{origin: file.Origin, Files: []File{file}, Direct: true}}, nil
 	}
-	tree, err := OpenTree(name, spool)
+	tree, err := OpenTree(name, env)
 	if err != nil {
 		return nil, err
 	}
@@ -159,74 +158,4 @@ type item struct {
 	name     string
 	isFolder bool
 	files    []File
-}
-
-// unzip puts the content of each zip in its place. A bad one is its owner's fault, and stops nobody else.
-func (h *HandIn) unzip(spool *blob.Spool) error {
-	if !slices.ContainsFunc(h.Files, File.isZip) {
-		return nil
-	}
-	var files []File
-	room := int64(maxHandInZip)
-	for _, file := range h.Files {
-		if !file.isZip() {
-			files = append(files, file)
-			continue
-		}
-		inside, err := unzipHandIn(file, spool, &room)
-		if errors.Is(err, blob.ErrSpool) {
-			return err
-		}
-		if err != nil {
-			file.Unusable = "a zip that cannot be used: " + err.Error()
-			files = append(files, file)
-		}
-		for _, packed := range inside {
-			if len(h.Files) > 1 {
-				packed.Path = path.Join(Stem(file.Path), packed.Path)
-			}
-			files = append(files, packed)
-		}
-	}
-	h.Files = files
-	return nil
-}
-
-func (f File) isZip() bool { return f.Ext() == ".zip" && f.Unusable == "" }
-
-// unzipHandIn takes what the zip unpacks to from room.
-func unzipHandIn(file File, spool *blob.Spool, room *int64) ([]File, error) {
-	packed, err := file.Open()
-	if err != nil {
-		return nil, bareCause(err)
-	}
-	defer packed.Close()
-	ref, err := spool.AddFrom(io.LimitReader(packed, maxHandInZip+1))
-	if err != nil {
-		return nil, err
-	}
-	if ref.Size > maxHandInZip {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
-	}
-	tree, err := openZip(file.Origin, spool.Section(ref), max(*room, 0))
-	if err != nil {
-		return nil, err
-	}
-	if len(tree.Files) == 0 {
-		return nil, errors.New("it is empty")
-	}
-	// Damage that showed only later would fail the whole command.
-	for _, inside := range tree.Files {
-		if inside.Unusable != "" || inside.target != inside.place {
-			continue
-		}
-		if err := inside.Read(func(r io.Reader) error {
-			size, err := io.Copy(io.Discard, r)
-			*room -= size
-			return err
-		}); err != nil {
-			return nil, fmt.Errorf("%s is damaged", inside.Path)
-		}
-	}
-	return tree.Files, nil
 }

@@ -44,7 +44,7 @@ func collected(paths string, single bool) string {
 		return err.Error()
 	}
 	defer spool.Close()
-	handIns, err := Collect(strings.Fields(paths), single, spool)
+	handIns, err := Collect(strings.Fields(paths), single, Env{Spool: spool, Warn: func(string) {}})
 	if err != nil {
 		return err.Error()
 	}

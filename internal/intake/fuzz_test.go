@@ -105,7 +105,7 @@ func FuzzJSONLines(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer spool.Close()
-		handIns, err := readJSONLines(InMemory("x.jsonl", lines), spool)
+		handIns, err := readJSONLines(InMemory("x.jsonl", lines), Env{Spool: spool, Warn: func(string) {}})
 		if err == nil {
 			wantSoundHandIns(t, handIns)
 		} else if !namesLine.MatchString(err.Error()) {

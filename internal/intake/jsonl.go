@@ -9,7 +9,6 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"gradestream/internal/blob"
 	"gradestream/internal/text"
 )
 
@@ -24,7 +23,7 @@ type programLine struct {
 }
 
 // readJSONLines keeps each line's source in the spool, so that memory stays bounded.
-func readJSONLines(file File, spool *blob.Spool) (handIns []HandIn, err error) {
+func readJSONLines(file File, env Env) (handIns []HandIn, err error) {
 	err = file.Read(func(r io.Reader) error {
 		lines := bufio.NewScanner(text.Clean(r))
 		lines.Buffer(nil, maxJSONLine)
@@ -43,12 +42,12 @@ func readJSONLines(file File, spool *blob.Spool) (handIns []HandIn, err error) {
 				return fmt.Errorf("line %d: the id %q is taken by line %d", number, handIn.Name, first)
 			}
 			firstUse[key] = number
-			ref, err := spool.Add([]byte(source))
+			ref, err := env.Spool.Add([]byte(source))
 			if err != nil {
 				return err
 			}
 			handIn.Line = fmt.Sprintf("%s: line %d", file.Origin, number)
-			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(spool.Section(ref)), nil }}}
+			handIn.Files = []File{{Path: "main", Origin: handIn.Line, Open: func() (io.ReadCloser, error) { return io.NopCloser(env.Spool.Section(ref)), nil }}}
 			handIns = append(handIns, handIn)
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {

@@ -14,7 +14,8 @@ import (
 	"gradestream/internal/text"
 )
 
-const maxSourceFiles = 1000
+// MaxSourceFiles bounds one program.
+const MaxSourceFiles = 1000
 
 // LanguageOf picks the language that takes most of a hand-in's source files, or nil if it has none.
 // A file named main settles a tie.
@@ -74,23 +75,18 @@ func ReadProgram(files []File, lang *language.Definition, limit int64, spool *bl
 	refuse := func(format string, args ...any) (*grading.Program, []string, error) {
 		return &grading.Program{Language: lang.Name, Refused: fmt.Sprintf(format, args...)}, used, nil
 	}
-	if len(own) > maxSourceFiles {
-		return refuse("the program has more files than the limit of %d", maxSourceFiles)
+	if len(own) > MaxSourceFiles {
+		return refuse("the program has more files than the limit of %d", MaxSourceFiles)
 	}
 	room := limit
 	for i, file := range own {
-		var source []byte
-		if err := file.Read(func(r io.Reader) error {
-			// Cleaning shrinks UTF-16 with CRLF to a quarter at best.
-			saved, err := io.ReadAll(io.LimitReader(r, 4*room+8))
-			source = text.Source(saved)
-			return err
-		}); err != nil {
+		source, err := ReadSource(file, room)
+		if err != nil {
 			return nil, nil, err
 		}
 		room -= int64(len(source))
 		if room < 0 {
-			return refuse("the source is larger than the limit of %s", text.Size(limit))
+			return refuse("%s", SourceTooLarge(limit))
 		}
 		content, err := spool.Add(source)
 		if err != nil {
@@ -99,4 +95,29 @@ func ReadProgram(files []File, lang *language.Definition, limit int64, spool *bl
 		program.Files = append(program.Files, grading.SourceFile{Path: names[i], Content: content})
 	}
 	return program, used, nil
+}
+
+// ReadSource reads a source file as clean text. It stops soon after the text has passed a limit.
+func ReadSource(file File, limit int64) (source []byte, err error) {
+	err = file.Read(func(r io.Reader) error {
+		// Cleaning shrinks UTF-16 with CRLF to a quarter at best.
+		saved, err := io.ReadAll(io.LimitReader(r, 4*limit+8))
+		source = text.Source(saved)
+		return err
+	})
+	return source, err
+}
+
+// SourceTooLarge is why a program past the limit is not compiled.
+func SourceTooLarge(limit int64) string {
+	return "the source is larger than the limit of " + text.Size(limit)
+}
+
+// Head gives up to a number of bytes from a file's start. Of one that cannot be read it gives what it got.
+func (f File) Head(size int64) (head []byte) {
+	_ = f.Read(func(r io.Reader) (err error) {
+		head, err = io.ReadAll(io.LimitReader(r, size))
+		return err
+	})
+	return head
 }

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"gradestream/internal/blob"
 )
 
 // maxFiles bounds one folder or zip.
@@ -34,7 +32,7 @@ type Tree struct {
 }
 
 // OpenTree lists a folder or a zip. A zip stays open as long as the spool.
-func OpenTree(name string, spool *blob.Spool) (*Tree, error) {
+func OpenTree(name string, env Env) (*Tree, error) {
 	switch info, err := os.Stat(name); {
 	case err != nil:
 		// Opening it will say why.
@@ -48,7 +46,7 @@ func OpenTree(name string, spool *blob.Spool) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	spool.CloseWith(file)
+	env.Spool.CloseWith(file)
 	info, err := file.Stat()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))

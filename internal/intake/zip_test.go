@@ -103,7 +103,7 @@ func collect(t *testing.T, path string) []HandIn {
 		t.Fatal(err)
 	}
 	t.Cleanup(spool.Close)
-	handIns, err := Collect([]string{path}, false, spool)
+	handIns, err := Collect([]string{path}, false, Env{Spool: spool, Warn: func(string) {}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -43,6 +44,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 	}
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
+		spans[i].Main = cmp.Or(build.Class(), submission.Program.Start())
 	}
 	defer addBuildNotes(spans, build)
 	e.build = build
@@ -140,9 +142,9 @@ func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
 	return runner.Job{Time: limits.TimeFor(e.build.Name), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
 }
 
-// recordRun notes what was started, what it took and how it ended.
+// recordRun notes what a run took and how it ended.
 func (e *evaluation) recordRun(job runner.Job, outcome runner.Outcome, span *grading.Span) {
-	span.Main, span.ExitCode = e.build.Main(), nil
+	span.ExitCode = nil
 	if outcome.Exceeded == "" && outcome.Signal == 0 {
 		span.ExitCode = new(outcome.ExitCode)
 	}

@@ -85,14 +85,17 @@ func (f *Fixes) choose(fix *Fix) {
 	f.Chosen = append(f.Chosen, fix)
 }
 
-// Rewrite returns the files with the fixes' replacements made.
-func Rewrite(files []File, fixes []*Fix) []File {
+// Rewrite returns the files with the fixes' replacements made in the sources.
+func (d *Definition) Rewrite(files []File, fixes []*Fix) []File {
 	files = slices.Clone(files)
 	for _, fix := range fixes {
 		if !fix.Source.IsSet() {
 			continue
 		}
 		for i := range files {
+			if files[i].AsIs && !d.Uses(files[i].Path) {
+				continue
+			}
 			files[i].Content = fix.Source.expression.ReplaceAll(files[i].Content, []byte(fix.Replace))
 		}
 	}

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io/fs"
 	"path"
@@ -10,9 +11,8 @@ import (
 
 var publicType = regexp.MustCompile(`\bpublic\s+(?:(?:final|abstract|strictfp|sealed|non-sealed)\s+|@[\w.]+\s*(?:\([^()]*\)\s*)?)*(?:class|@?interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)`)
 
-// publicClass names the public top-level type in code without comments and strings.
-func publicClass(code []byte) string {
-	var topLevel []byte
+// TopLevel is what stands outside all braces, in code without comments and strings.
+func TopLevel(code []byte) (topLevel []byte) {
 	depth := 0
 	for _, b := range code {
 		switch {
@@ -25,7 +25,12 @@ func publicClass(code []byte) string {
 			topLevel = append(topLevel, b)
 		}
 	}
-	if match := publicType.FindSubmatch(topLevel); match != nil {
+	return topLevel
+}
+
+// publicClass names the public top-level type in code without comments and strings.
+func publicClass(code []byte) string {
+	if match := publicType.FindSubmatch(TopLevel(code)); match != nil {
 		return string(match[1])
 	}
 	return ""
@@ -33,7 +38,8 @@ func publicClass(code []byte) string {
 
 // MainClass names the compiled class that has a main method, or returns "".
 // Of several it prefers one whose main takes arguments, then Main, then the one named after the main file, then a top-level one.
-func MainClass(classes fs.FS, mainFile string) (string, error) {
+// With fileIsKnown, a class from the main file comes before all of that.
+func MainClass(classes fs.FS, mainFile string, fileIsKnown bool) (string, error) {
 	best, bestRank := "", -1
 	err := fs.WalkDir(classes, ".", func(name string, entry fs.DirEntry, err error) error {
 		class, isClass := strings.CutSuffix(name, ".class")
@@ -56,6 +62,11 @@ func MainClass(classes fs.FS, mainFile string) (string, error) {
 		}
 		if classic {
 			rank += 4
+		}
+		// A class file holds its source's name, after that name's length.
+		source := path.Base(mainFile)
+		if fileIsKnown && bytes.Contains(data, append(binary.BigEndian.AppendUint16(nil, uint16(len(source))), source...)) {
+			rank += 8
 		}
 		if rank > bestRank {
 			best, bestRank = strings.ReplaceAll(class, "/", "."), rank

@@ -1,14 +1,12 @@
 package language
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // File is a file of a program.
@@ -16,6 +14,8 @@ type File struct {
 	// Path is relative, with forward slashes.
 	Path    string
 	Content []byte
+	// AsIs keeps the file under its name, and from the compiler.
+	AsIs bool
 }
 
 // Layout is a program under names that its compiler accepts.
@@ -36,20 +36,28 @@ var (
 )
 
 // LayOut names a program's files. They keep their names wherever the compiler allows.
-func (d *Definition) LayOut(files []File) Layout {
+// main is the path of the file to start. If it is empty, the likeliest is taken.
+func (d *Definition) LayOut(files []File, main string) Layout {
 	var layout Layout
 	taken := map[string]bool{}
 	mainRank := -1
+	keepFolders := slices.ContainsFunc(files, func(file File) bool { return file.AsIs })
 	for i, file := range files {
-		name := d.nameFor(file, i)
+		name := d.nameFor(file, i, keepFolders)
 		for clashes(taken, name) {
 			name = fmt.Sprintf("copy%d%s%s", i+1, d.copySeparator(), name)
 		}
 		taken[name] = true
-		layout.Files = append(layout.Files, File{Path: name, Content: file.Content})
-		if d.Compiles(name) {
+		layout.Files = append(layout.Files, File{Path: name, Content: file.Content, AsIs: file.AsIs})
+		if d.Compiles(name) && !file.AsIs {
 			layout.Sources = append(layout.Sources, name)
-			if rank := rankAsMain(file, files); rank > mainRank {
+			rank := 0
+			if main == "" {
+				rank = rankAsMain(file, files)
+			} else if file.Path == main {
+				rank = 1
+			}
+			if rank > mainRank {
 				layout.Main, mainRank = name, rank
 			}
 		}
@@ -75,7 +83,11 @@ func (d *Definition) copySeparator() string {
 	return "-"
 }
 
-func (d *Definition) nameFor(file File, index int) string {
+// nameFor moves a source with a plain name out of its folder, unless other files depend on where it lies.
+func (d *Definition) nameFor(file File, index int, keepFolders bool) string {
+	if file.AsIs && fs.ValidPath(file.Path) && len(file.Path) <= maxNameSize && !strings.ContainsRune(file.Path, 0) {
+		return file.Path
+	}
 	extension := path.Ext(file.Path)
 	if !slices.Contains(slices.Concat(d.Extensions, d.AlsoCompiles), extension) && d.Compiles(file.Path) {
 		extension = strings.ToLower(extension)
@@ -85,12 +97,15 @@ func (d *Definition) nameFor(file File, index int) string {
 	if d.FileNames != "" && d.Compiles(file.Path) {
 		stem = path.Base(stem)
 		if d.FileNames == PublicClass {
-			if class := publicClass(d.codeOf(file.Content)); class != "" && len(class) <= maxNameSize {
+			if class := publicClass(d.Code(file.Content)); class != "" && len(class) <= maxNameSize {
 				return class + extension
 			}
 		}
 		if !plainName.MatchString(stem) {
-			return numbered
+			stem = strings.TrimSuffix(numbered, extension)
+		}
+		if keepFolders && d.FileNames == PlainNames {
+			stem = path.Join(path.Dir(file.Path), stem)
 		}
 	}
 	elements := strings.Split(stem+extension, "/")
@@ -126,54 +141,4 @@ func rankAsMain(file File, files []File) (rank int) {
 		rank++
 	}
 	return rank
-}
-
-// NoBreakSpace finds the first no-break space outside comments and strings, with its line counted from 1.
-func (d *Definition) NoBreakSpace(files []File) (name string, line int) {
-	for _, file := range files {
-		code := d.codeOf(file.Content)
-		if at := bytes.IndexAny(code, "\u00a0\u202f"); at >= 0 {
-			return file.Path, bytes.Count(code[:at], []byte("\n")) + 1
-		}
-	}
-	return "", 0
-}
-
-// codeOf returns source with its comments and strings blanked. Lines keep their numbers.
-func (d *Definition) codeOf(source []byte) []byte {
-	delimiters := [][2]string{{cmp.Or(d.LineComment, "//"), "\n"}, {`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "'"}, {"`", "`"}}
-	if d.LineComment == "" {
-		delimiters = append(delimiters, [2]string{"/*", "*/"})
-	}
-	code := slices.Clone(source)
-	for at := 0; at < len(code); {
-		kind := slices.IndexFunc(delimiters, func(pair [2]string) bool { return bytes.HasPrefix(source[at:], []byte(pair[0])) })
-		if kind < 0 {
-			_, size := utf8.DecodeRune(source[at:])
-			at += size
-			continue
-		}
-		for end := endOfQuoted(source, at, delimiters[kind]); at < end; at++ {
-			if code[at] != '\n' {
-				code[at] = ' '
-			}
-		}
-	}
-	return code
-}
-
-func endOfQuoted(source []byte, start int, delimiters [2]string) int {
-	opener, closer := delimiters[0], delimiters[1]
-	escapes, oneLine := opener[0] == '"' || opener[0] == '\'', opener == `"` || opener == "'"
-	for at := start + len(opener); at < len(source); at++ {
-		switch {
-		case escapes && source[at] == '\\':
-			at++
-		case bytes.HasPrefix(source[at:], []byte(closer)):
-			return at + len(closer)
-		case oneLine && source[at] == '\n':
-			return at
-		}
-	}
-	return len(source)
 }

@@ -24,7 +24,7 @@ func builtIn(t *testing.T, name string) *Definition {
 // filesOf takes paths and contents in turn.
 func filesOf(pairs ...string) (files []File) {
 	for pair := range slices.Chunk(pairs, 2) {
-		files = append(files, File{pair[0], []byte(pair[1])})
+		files = append(files, File{Path: pair[0], Content: []byte(pair[1])})
 	}
 	return files
 }
@@ -42,7 +42,7 @@ func TestLayGivesNamesThatCompilersTake(t *testing.T) {
 		{"go", filesOf("a_test.go", "", "x/b.go", "", "_c.go", ""), "source1.go|b.go|source3.go"},
 		{"java", filesOf("Main-1.java", "public class Main {}", "b/Main.java", "package b; public class Main {}"), "Main.java|copy2/Main.java"},
 	} {
-		layout := builtIn(t, test.language).LayOut(test.files)
+		layout := builtIn(t, test.language).LayOut(test.files, "")
 		if got := strings.Join(layout.Sources, "|"); got != test.sources || len(layout.Files) != len(test.files) {
 			t.Errorf("got %s in %d files, want %s", got, len(layout.Files), test.sources)
 		}
@@ -56,7 +56,7 @@ func TestLayFindsTheMainFile(t *testing.T) {
 		"guarded.py": filesOf("a.py", "", "guarded.py", "if __name__ == '__main__': pass"),
 		"table.py":   filesOf("aid.py", "# Kept apart from table for clarity.", "table.py", "import aid"),
 	} {
-		if got := builtIn(t, "python").LayOut(files).Main; got != want {
+		if got := builtIn(t, "python").LayOut(files, "").Main; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -72,7 +72,7 @@ func TestPublicClassNamesTheFile(t *testing.T) {
 		`public @SuppressWarnings("a") class A {}`:                         "A",
 		"public @interface A {}":                                           "A",
 	} {
-		if got := builtIn(t, "java").LayOut(filesOf("given.java", source)).Main; got != want+".java" {
+		if got := builtIn(t, "java").LayOut(filesOf("given.java", source), "").Main; got != want+".java" {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}
@@ -102,7 +102,7 @@ func TestMainClass(t *testing.T) {
 			classes["p/"+name+".class"] = &fstest.MapFile{Data: data}
 			classes["cut/"+name+".class"] = &fstest.MapFile{Data: data[:40]}
 		}
-		if got, err := MainClass(classes, "Table.java"); got != want || err != nil {
+		if got, err := MainClass(classes, "Table.java", false); got != want || err != nil {
 			t.Errorf("of %s: got %q, %v; want %q", present, got, err, want)
 		}
 	}

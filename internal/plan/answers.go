@@ -3,6 +3,7 @@ package plan
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -24,18 +25,11 @@ const maxInlineAnswer = 100
 var answerExtensions = []string{".out", ".ans", ".txt"}
 
 // answerFiles picks the files of a hand-in that may be answers, the likeliest first.
-func answerFiles(handIn *intake.HandIn) []intake.File {
-	if handIn.Direct && handIn.Files[0].Ext() == "" {
-		return handIn.Files
-	}
-	var files []intake.File
-	for _, extension := range answerExtensions {
-		for _, file := range handIn.Files {
-			if file.Ext() == extension && file.Unusable == "" {
-				files = append(files, file)
-			}
-		}
-	}
+func (p *Plan) answerFiles(h *handIn) []intake.File {
+	files := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.mayAnswer(h.HandIn, file) })
+	slices.SortStableFunc(files, func(a, b intake.File) int {
+		return cmp.Compare(slices.Index(answerExtensions, a.Ext()), slices.Index(answerExtensions, b.Ext()))
+	})
 	return files
 }
 
@@ -64,26 +58,26 @@ func matchAnswers(problem *grading.Problem, files []intake.File) []*intake.File 
 	return matched
 }
 
-func (p *Plan) readAnswers(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
-	problem := &p.Manifest.Problems[submission.Problem]
+func (p *Plan) readAnswers(h *handIn) error {
+	problem := &p.Manifest.Problems[h.submission.Problem]
 	answers := make([]grading.Answer, len(problem.Datasets))
-	for d, file := range matchAnswers(problem, answerFiles(handIn)) {
+	for d, file := range matchAnswers(problem, p.answerFiles(h)) {
 		if file == nil {
 			answers[d].Missing = true
 			continue
 		}
-		used = append(used, file.Path)
+		h.used = append(h.used, file.Path)
 		if err := file.Read(func(r io.Reader) (err error) {
 			answers[d], err = p.cutAnswer(r, problem, &problem.Datasets[d])
 			return err
 		}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if len(used) > 0 {
-		submission.Answers = answers
+	if len(h.used) > 0 {
+		h.submission.Answers = answers
 	}
-	return used, nil
+	return nil
 }
 
 // cutAnswer stores an answer as a piece for each slice of its dataset. The last piece takes whatever is left.

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
-	"gradestream/internal/text"
 )
 
 const (
@@ -34,18 +34,18 @@ type Plan struct {
 	Language *language.Definition
 	// NoAnswers is set when the datasets are a suite that nobody can have answered.
 	NoAnswers bool
+	// Main, if set, names the file or class that starts each program.
+	Main string
+	// WholePrograms takes all of a hand-in's sources as its program, as the package format does.
+	WholePrograms bool
 
-	languages    language.Set
-	spool        *blob.Spool
-	answerBuffer *bufio.Reader
+	languages       language.Set
+	spool           *blob.Spool
+	answerBuffer    *bufio.Reader
+	classOfPrograms bool
+	concerned       [concernCount]concerned
 	// room is the input that the last task can still take. It is negative if the task is closed.
 	room int64
-}
-
-// LeftOut is a file that is not graded.
-type LeftOut struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
 }
 
 // New starts a grading on problems, whose data is in the spool.
@@ -63,6 +63,7 @@ func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
 		name    string
 	}
 	p.Manifest.Submissions = slices.Grow(p.Manifest.Submissions, len(handIns))
+	p.classOfPrograms = isClassOfPrograms(handIns, p.languages)
 	taken := make(map[key]bool, len(handIns))
 	for i := range handIns {
 		handIn := &handIns[i]
@@ -79,59 +80,71 @@ func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
 }
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
-func (p *Plan) Add(handIn *intake.HandIn, problem int) error {
+func (p *Plan) Add(given *intake.HandIn, problem int) error {
 	if len(p.Manifest.Submissions) == maxSubmissions {
 		return fmt.Errorf("more submissions than the limit of %d for one batch", maxSubmissions)
 	}
-	submission := grading.Submission{Name: handIn.Name, ID: handIn.ID, Problem: problem}
-	used, err := p.read(handIn, &submission)
-	if err != nil {
+	h := &handIn{HandIn: given, named: p.Language, reasons: map[string]string{}}
+	h.submission = grading.Submission{Name: given.Name, ID: given.ID, Late: given.Late, Attachment: given.Attachment, Problem: problem}
+	h.note(concernAttempts, given.Notes...)
+	unwrapped := h.unwrapSources(p.languages)
+	if err := p.read(h); err != nil {
 		return err
 	}
 	var leftOut []LeftOut
-	for _, file := range handIn.Files {
-		if submission.Ungraded == "" && (file.Unusable != "" || !slices.Contains(used, file.Path)) {
-			leftOut = append(leftOut, LeftOut{Path: file.Path, Reason: p.whyLeftOut(file, &submission)})
+	if h.submission.Ungraded == "" {
+		leftOut = p.leftOut(h)
+	}
+	switch {
+	case h.submission.Ungraded != "":
+	case len(h.used) == 0 && h.foreignSource() != "":
+		h.giveUp(concernLanguage, whyUngraded(leftOut))
+	case len(h.used) == 0:
+		h.giveUp(concernNothing, whyUngraded(leftOut))
+	default:
+		for _, name := range slices.Sorted(maps.Keys(unwrapped)) {
+			if slices.Contains(h.used, name) {
+				h.note(concernUnwrapped, unwrapped[name])
+			}
 		}
+		h.note(concernLeftOut, leftOutNotes(leftOut)...)
 	}
-	if len(used) == 0 && submission.Ungraded == "" {
-		submission.Ungraded = whyUngraded(leftOut)
+	if h.submission.Ungraded != "" {
+		h.submission.Kind, h.submission.Notes = grading.UngradedPart, nil
 	}
-	if submission.Ungraded != "" {
-		submission.Kind = grading.UngradedPart
-	} else {
-		submission.Notes = append(submission.Notes, leftOutNotes(leftOut)...)
-	}
-	p.schedule(submission, leftOut)
+	p.countConcerns(h)
+	p.schedule(h.submission, leftOut)
 	return nil
 }
 
-// read fills in the submission's program or answers, and lists the files that they came from.
-func (p *Plan) read(handIn *intake.HandIn, submission *grading.Submission) (used []string, err error) {
-	problem := &p.Manifest.Problems[submission.Problem]
-	lang := cmp.Or(p.Language, intake.LanguageOf(handIn.Files, p.languages))
-	if handIn.Language != "" {
-		var unknown error
-		lang, unknown = p.languages.Find(handIn.Language)
-		if unknown != nil {
-			submission.Ungraded = "nothing to grade: " + unknown.Error()
+// read fills in the submission's program or answers.
+func (p *Plan) read(h *handIn) (err error) {
+	problem := &p.Manifest.Problems[h.submission.Problem]
+	if h.Language != "" {
+		h.named, err = p.languages.Find(h.Language)
+		if err != nil {
+			h.giveUp(concernLanguage, err.Error())
+			return nil //nolint:nilerr // It is this hand-in's fault alone.
 		}
 	}
+	lang := cmp.Or(h.named, intake.LanguageOf(h.files, p.languages))
 	switch {
-	case submission.Ungraded != "":
-	case lang == nil && handIn.Line != "":
-		err = fmt.Errorf(`%s: expected a "language", or --language for all lines`, handIn.Line)
-	case lang == nil && !p.NoAnswers && !problem.Interactive():
-		submission.Kind = grading.AnswerPart
-		used, err = p.readAnswers(handIn, submission)
+	case lang == nil && h.Line != "":
+		return fmt.Errorf(`%s: expected a "language", or --language for all lines`, h.Line)
+	case lang == nil && (p.NoAnswers || problem.Interactive()):
+		return nil
 	case lang == nil:
-	case whyNotAllowed(problem, lang.Name) != "":
-		submission.Ungraded = whyNotAllowed(problem, lang.Name)
-	default:
-		submission.Kind = grading.ProgramPart
-		submission.Program, used, err = intake.ReadProgram(handIn.Files, lang, problem.Limits.Source, p.spool)
+		h.submission.Kind = grading.AnswerPart
+		return p.readAnswers(h)
 	}
-	return used, err
+	h.submission.Kind = grading.ProgramPart
+	if err := p.readProgram(h, lang); err != nil || h.submission.Program == nil {
+		return err
+	}
+	if why := whyNotAllowed(problem, h.submission.Program.Language); why != "" {
+		h.giveUp(concernLanguage, why)
+	}
+	return nil
 }
 
 // whyNotAllowed is empty for a language that the problem allows.
@@ -139,53 +152,7 @@ func whyNotAllowed(problem *grading.Problem, language string) string {
 	if problem.Languages == nil || slices.Contains(problem.Languages, language) {
 		return ""
 	}
-	return fmt.Sprintf("nothing to grade: it is in %s, and the problem allows only %s", language, strings.Join(problem.Languages, ", "))
-}
-
-func leftOutNotes(leftOut []LeftOut) (notes []string) {
-	for _, file := range leftOut[:min(len(leftOut), NamedLeftOut)] {
-		notes = append(notes, fmt.Sprintf("%s is left out: %s.", file.Path, file.Reason))
-	}
-	if more := len(leftOut) - NamedLeftOut; more > 0 {
-		notes = append(notes, fmt.Sprintf("%s left out.", text.Plural(more, "more file")))
-	}
-	return notes
-}
-
-func (p *Plan) whyLeftOut(file intake.File, submission *grading.Submission) string {
-	isAnswer := slices.Contains(answerExtensions, file.Ext())
-	switch {
-	case file.Unusable != "":
-		return file.Unusable
-	case submission.Program != nil:
-		return "not part of a program in " + submission.Program.Language
-	case p.Language != nil:
-		return "not source code in " + p.Language.Name
-	case isAnswer && p.NoAnswers:
-		return "no source code, and an answer file needs --data"
-	case isAnswer && p.Manifest.Problems[submission.Problem].Interactive():
-		return "no source code, which an interactive problem needs"
-	case isAnswer:
-		return "not named after a dataset (NAME.out for NAME.in)"
-	}
-	return "neither source code in a known language nor an answer (.out, .ans, .txt)"
-}
-
-// NamedLeftOut is how many of the files that are left out a submission's message or notes name.
-const NamedLeftOut = 5
-
-func whyUngraded(leftOut []LeftOut) string {
-	if len(leftOut) == 0 {
-		return "nothing to grade: no file was handed in"
-	}
-	var reasons []string
-	for _, file := range leftOut[:min(len(leftOut), NamedLeftOut)] {
-		reasons = append(reasons, file.Path+" is "+file.Reason)
-	}
-	if len(leftOut) > NamedLeftOut {
-		reasons = append(reasons, fmt.Sprintf("and %d more", len(leftOut)-NamedLeftOut))
-	}
-	return "nothing to grade: " + strings.Join(reasons, "; ")
+	return fmt.Sprintf("it is in %s, and the problem allows only %s", language, strings.Join(problem.Languages, ", "))
 }
 
 // schedule appends a submission and its tasks.
@@ -218,13 +185,4 @@ func (p *Plan) addPart(lane string, part grading.Part, size int64) {
 	}
 	p.Manifest.Tasks = append(p.Manifest.Tasks, grading.Task{Lane: lane, Parts: []grading.Part{part}})
 	p.room = maxTaskInput - size
-}
-
-// Kinds reports whether any of the hand-ins is a program, and whether any other may hold answers.
-func Kinds(handIns []intake.HandIn, languages language.Set) (programs, answers bool) {
-	for i := range handIns {
-		isProgram := handIns[i].Line != "" || intake.LanguageOf(handIns[i].Files, languages) != nil
-		programs, answers = programs || isProgram, answers || !isProgram && len(answerFiles(&handIns[i])) > 0
-	}
-	return programs, answers
 }

@@ -85,7 +85,7 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	stored := submission.Answers
 	if submission.Kind == grading.ProgramPart {
 		if why := whyNotAllowed(now, submission.Program.Language); why != "" {
-			submission.Kind, submission.Program, submission.Ungraded = grading.UngradedPart, nil, why
+			submission.Kind, submission.Program, submission.Ungraded = grading.UngradedPart, nil, "nothing to grade: "+why
 		}
 	}
 	if submission.Kind != grading.AnswerPart {

@@ -14,7 +14,7 @@ func Timing(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, err
 	generous := loaded.Problem
 	generous.Limits.Time, generous.TimeOrigin = timingLimit, "for measuring"
 	plan := New(env.Spool, env.Languages, generous)
-	plan.Manifest.FailFast = true
+	plan.Manifest.FailFast, plan.WholePrograms = true, true
 	for i := range loaded.Solutions {
 		if solution := &loaded.Solutions[i]; solution.Accepted && whyNotRun(solution, env.Languages, canRun) == "" {
 			if err := plan.Add(&solution.HandIn, 0); err != nil {

@@ -18,7 +18,7 @@ type CanRun func(*language.Definition) error
 // Verify plans the grading of a package's reference solutions. Those that cannot be run are listed, and not graded.
 func Verify(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, error) {
 	plan := New(env.Spool, env.Languages, loaded.Problem)
-	plan.Manifest.Kind = grading.Verify
+	plan.Manifest.Kind, plan.WholePrograms = grading.Verify, true
 	for i := range loaded.Solutions {
 		solution := &loaded.Solutions[i]
 		if why := whyNotRun(solution, env.Languages, canRun); why != "" {

@@ -7,7 +7,6 @@ import (
 	"math"
 	"time"
 
-	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -39,11 +38,8 @@ type Format interface {
 
 // Env is what every format reads with.
 type Env struct {
-	// Spool takes the problem's data.
-	Spool     *blob.Spool
+	intake.Env
 	Languages language.Set
-	// Warn is told where a problem bends its format.
-	Warn func(string)
 }
 
 // Problem is what a manifest holds of a problem, with what only planning needs.

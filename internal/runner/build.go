@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -45,7 +45,7 @@ type buildKey struct {
 // Build compiles a program, or finds the build of an equal one. It stays until release is called.
 // With forgiving, the language's fixes are used where the program needs them.
 func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob.Source, limits grading.Limits, forgiving bool) (build *Build, release func(), err error) {
-	key := buildKey{program.Language, sha256.Sum256(fmt.Appendf(nil, "%#v", program.Files)), limits.CompileTime, limits.CompileMemory, forgiving}
+	key := buildKey{program.Language, sha256.Sum256(fmt.Appendf(nil, "%#v", *program)), limits.CompileTime, limits.CompileMemory, forgiving}
 	return r.builds.Hold(ctx, key, func() (*Build, int64, error) {
 		lang, err := r.installation(ctx, program.Language)
 		if err != nil {
@@ -53,13 +53,13 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob
 		}
 		files := make([]language.File, len(program.Files))
 		for i, file := range program.Files {
-			files[i].Path = file.Path
+			files[i].Path, files[i].AsIs = file.Path, file.AsIs
 			files[i].Content, err = blob.Read(ctx, blobs, file.Content)
 			if err != nil {
 				return nil, 0, err
 			}
 		}
-		build, err := r.compile(ctx, lang, files, limits, forgiving)
+		build, err := r.compile(ctx, lang, sources{files, cmp.Or(program.Launcher, program.Main), program.Class}, limits, forgiving)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -71,21 +71,13 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob
 	})
 }
 
-// Main names the file or class that is started. It is empty for a linked program of several files.
-func (b *Build) Main() string {
-	switch {
-	case b.place.Class != "":
-		return b.place.Class
-	case len(b.place.Sources) == 1, slices.Contains(b.Definition.Run, "{main}"):
-		return b.place.Main
-	}
-	return ""
-}
+// Class names the Java class that is started, or is empty.
+func (b *Build) Class() string { return b.place.Class }
 
 func (b *Build) sources() string { return filepath.Join(b.folder, "src") }
 
 // finish readies what the compiler left.
-func (b *Build) finish() error {
+func (b *Build) finish(of sources) error {
 	if err := os.RemoveAll(b.place.Tmp); err != nil {
 		return err
 	}
@@ -94,8 +86,12 @@ func (b *Build) finish() error {
 		return err
 	}
 	defer out.Close()
+	if b.NeedsClass() && of.class != "" {
+		b.place.Class = of.class
+		return nil
+	}
 	if b.NeedsClass() {
-		b.place.Class, err = language.MainClass(out.FS(), b.place.Main)
+		b.place.Class, err = language.MainClass(out.FS(), b.place.Main, of.main != "")
 		if b.place.Class == "" {
 			b.CompileError = "error: no class has a method public static void main(String[] args)"
 		}

@@ -26,12 +26,19 @@ const (
 	maxCompileText = 8 << 10
 )
 
+// sources are a program's files. main and class, if set, say where it starts.
+type sources struct {
+	files       []language.File
+	main, class string
+}
+
 // compilation is one program on its way to a build, which may take several runs of the compiler.
 type compilation struct {
-	runner *Runner
-	lang   *installation
-	layout language.Layout
-	limits grading.Limits
+	runner  *Runner
+	lang    *installation
+	program sources
+	layout  language.Layout
+	limits  grading.Limits
 }
 
 // attempt is one run of the compiler.
@@ -45,11 +52,11 @@ type attempt struct {
 
 func (a *attempt) failed() bool { return a.CompileError != "" }
 
-func (r *Runner) compile(ctx context.Context, lang *installation, files []language.File, limits grading.Limits, forgiving bool) (*Build, error) {
-	c := &compilation{runner: r, lang: lang, layout: lang.LayOut(files), limits: limits}
+func (r *Runner) compile(ctx context.Context, lang *installation, program sources, limits grading.Limits, forgiving bool) (*Build, error) {
+	c := &compilation{runner: r, lang: lang, program: program, layout: lang.LayOut(program.files, program.main), limits: limits}
 	fixes := &language.Fixes{}
 	if forgiving {
-		fixes = lang.FixesFor(files)
+		fixes = lang.FixesFor(program.files)
 	}
 	best, err := c.first(ctx, fixes.Chosen)
 	if err != nil {
@@ -68,7 +75,7 @@ func (r *Runner) compile(ctx context.Context, lang *installation, files []langua
 	if len(warnings) > 0 {
 		best.Warnings = warnings
 	}
-	if name, line := lang.NoBreakSpace(files); line > 0 && best.failed() {
+	if name, line := lang.NoBreakSpace(program.files); line > 0 && best.failed() {
 		best.CompileError = fmt.Sprintf("%s:%d: error: a no-break space, as in text pasted from a web page; replace each with a plain space\n%s",
 			name, line, best.CompileError)
 	}
@@ -126,12 +133,12 @@ func (c *compilation) try(ctx context.Context, fixes []*language.Fix, cache stri
 	for _, fix := range fixes {
 		a.Notes = append(a.Notes, fix.Note)
 	}
-	err = a.writeSources(language.Rewrite(c.layout.Files, fixes))
+	err = a.writeSources(c.lang.Rewrite(c.layout.Files, fixes))
 	if err == nil && len(a.Compile) > 0 {
 		err = a.runCompiler(ctx, fixes, c.limits)
 	}
 	if err == nil && !a.failed() {
-		err = a.finish()
+		err = a.finish(c.program)
 	}
 	if err != nil {
 		remove()

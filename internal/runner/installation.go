@@ -110,7 +110,8 @@ func (lang *installation) keepSample(build *Build) {
 
 func (r *Runner) compileSample(ctx context.Context, lang *installation) error {
 	began := time.Now()
-	build, err := r.compile(ctx, lang, []language.File{{Path: "sample" + lang.Extensions[0], Content: []byte(lang.Sample)}}, sampleLimits, false)
+	sample := language.File{Path: "sample" + lang.Extensions[0], Content: []byte(lang.Sample)}
+	build, err := r.compile(ctx, lang, sources{files: []language.File{sample}}, sampleLimits, false)
 	if err != nil {
 		return err
 	}

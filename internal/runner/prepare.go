@@ -66,7 +66,7 @@ func isTight(limits grading.Limits) bool {
 func (r *Runner) cacheFor(ctx context.Context, lang *installation, layout *language.Layout, limits grading.Limits) (string, error) {
 	optional := !lang.needsCache()
 	unsuited := func(file language.File) bool {
-		return lang.Compiles(file.Path) && !lang.Prepare.When.Match(file.Content)
+		return !file.AsIs && lang.Compiles(file.Path) && !lang.Prepare.When.Match(file.Content)
 	}
 	switch {
 	case lang.Prepare == nil, optional && (isTight(limits) || slices.ContainsFunc(layout.Files, unsuited)):

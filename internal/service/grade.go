@@ -24,6 +24,10 @@ type GradeRequest struct {
 	Overrides         grading.Overrides
 	// Language, if set, is taken for every submission that names none.
 	Language string
+	// Main, if set, names the file or class that starts each program.
+	Main string
+	// Encoding is that of sources, tests and archive names that are not UTF-8.
+	Encoding text.Encoding
 	// Single takes a folder or zip as one submission.
 	Single   bool
 	FailFast bool
@@ -39,7 +43,7 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 		return err
 	}
 	defer spool.Close()
-	load := s.newLoader(spool, req.Data, req.Overrides)
+	load := s.newLoader(spool, req.Data, req.Overrides, req.Encoding)
 	var planned *plan.Plan
 	var problems []*problem.Problem
 	read := func() (err error) {
@@ -47,11 +51,13 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 		return err
 	}
 	return s.withInput(ctx, req.BatchOptions, read, func(c *connection) error {
-		s.warnLeftOut(planned)
 		if err := c.setTimeLimits(ctx, req.Name, load.Env, problems, &planned.Manifest); err != nil {
 			return err
 		}
 		_, err := c.run(ctx, "grade", req.BatchOptions, &planned.Manifest, spool)
+		if err == nil {
+			s.warnOfConcerns(planned)
+		}
 		return err
 	})
 }
@@ -68,7 +74,7 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	defer spool.Close()
 	var planned *plan.Plan
 	if err := readInput(ctx, func() (err error) {
-		planned, _, err = planGrading(s.newLoader(spool, req.Data, req.Overrides), &req)
+		planned, _, err = planGrading(s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
 		return err
 	}); err != nil {
 		return nil, err
@@ -76,17 +82,18 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	return planned, nil
 }
 
-func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.Overrides) *loader.Loader {
+func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.Overrides, encoding text.Encoding) *loader.Loader {
 	if absolute, relative := overrides.Comparison.Tolerances(); max(absolute, relative) >= 1 {
 		s.warnf("a tolerance of %g lets numbers pass that are far off; for a millionth, write 1e-6", max(absolute, relative))
 	}
 	warn := func(warning string) { s.notify(Warning(warning)) }
-	return &loader.Loader{Env: problem.Env{Spool: spool, Languages: s.Languages, Warn: warn}, Data: data, Overrides: overrides}
+	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages}
+	return &loader.Loader{Env: env, Data: data, Overrides: overrides}
 }
 
 func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
 	planned := plan.New(load.Spool, load.Languages)
-	planned.Manifest.FailFast = req.FailFast
+	planned.Manifest.FailFast, planned.Main = req.FailFast, req.Main
 	if req.Language != "" {
 		lang, err := load.Languages.Find(req.Language)
 		if err != nil {
@@ -94,7 +101,7 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 		}
 		planned.Language = lang
 	}
-	handIns, err := intake.Collect(req.Submissions, req.Single, load.Spool)
+	handIns, err := intake.Collect(req.Submissions, req.Single, load.Env.Env)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -114,23 +121,23 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 	return planned, problems, planned.AddAll(handIns, indexes)
 }
 
-// warnLeftOut names files that play no part in a verdict. An UNGRADED submission's record names its own.
-func (s *Service) warnLeftOut(planned *plan.Plan) {
-	const mostNamed = 20
-	count := 0
-	for i, files := range planned.LeftOut {
+// warnOfConcerns ends a grading with what needs the teacher's eye. A few notes are given whole, and more are only counted.
+func (s *Service) warnOfConcerns(planned *plan.Plan) {
+	const mostNotes = 5
+	var notes []string
+	for i := range planned.Manifest.Submissions {
 		submission := &planned.Manifest.Submissions[i]
-		if submission.Kind == grading.UngradedPart {
-			continue
+		for _, note := range submission.Notes {
+			notes = append(notes, submission.Name+": "+note)
 		}
-		for _, file := range files {
-			count++
-			if count <= mostNamed {
-				s.warnf("%s: %s is left out: %s", submission.Name, file.Path, file.Reason)
-			}
+		if submission.Kind == grading.UngradedPart {
+			notes = append(notes, submission.Name+": "+submission.Ungraded)
 		}
 	}
-	if count > mostNamed {
-		s.warnf("%s left out; --dry-run lists them all", text.Plural(count-mostNamed, "more file"))
+	if len(notes) > mostNotes {
+		notes = append(planned.Concerns(), "the gradebook's message and notes say more of each, and --dry-run lists every file")
+	}
+	for _, note := range notes {
+		s.warnf("%s", note)
 	}
 }

@@ -38,7 +38,7 @@ func (s *Service) Rejudge(ctx context.Context, req RejudgeRequest) (gradings *Gr
 	}
 	defer spool.Close()
 	err = s.withBroker(ctx, func(c *connection) error {
-		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides))
+		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides, text.Encoding{}))
 		return err
 	})
 	return gradings, err

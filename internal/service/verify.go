@@ -7,6 +7,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/plan"
 	"gradestream/internal/problem"
+	"gradestream/internal/text"
 )
 
 // VerifyRequest asks whether a package's reference solutions get their expected verdicts.
@@ -28,7 +29,7 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) error {
 		return err
 	}
 	defer spool.Close()
-	load := s.newLoader(spool, nil, req.Overrides)
+	load := s.newLoader(spool, nil, req.Overrides, text.Encoding{})
 	var loaded *problem.Problem
 	if err := readInput(ctx, func() (err error) {
 		loaded, err = load.Load(req.Package)

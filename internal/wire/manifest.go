@@ -19,6 +19,9 @@ func EncodeManifest(manifest *grading.Manifest) []byte {
 // neededVersion is 2 if a worker that knows only format 1 could give another verdict.
 func neededVersion(manifest *grading.Manifest) int {
 	hasPrograms := slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
+	if slices.ContainsFunc(manifest.Submissions, isLaidOut) {
+		return 2
+	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
 		if problem.Forgiving && hasPrograms {
@@ -35,6 +38,11 @@ func neededVersion(manifest *grading.Manifest) int {
 		}
 	}
 	return 1
+}
+
+// isLaidOut reports whether a program says how its files are to be used.
+func isLaidOut(s grading.Submission) bool {
+	return s.Kind == grading.ProgramPart && (s.Program.Main != "" || s.Program.Class != "")
 }
 
 // ManifestDigest names a manifest by what format 1 holds of it, so that the name is the same in every release.

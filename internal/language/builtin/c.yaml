@@ -12,7 +12,7 @@
     -Wuninitialized, -Wmaybe-uninitialized, -Wreturn-type, -Wmain, -Wformat, -Warray-bounds, -Wsequence-point, -Wno-unused-result,
     -Wno-error=implicit-function-declaration, -Wno-error=implicit-int,
     -Wno-error=int-conversion, -Wno-error=incompatible-pointer-types,
-    -o, "{out}/program", "{sources}", -lm, -pthread]
+    -idirafter, ., -o, "{out}/program", "{sources}", -lm, -pthread]
   run: ["{out}/program"]
   failure_line: '(Assertion `.*'' failed|\*\*\* .* \*\*\*|(?:free|malloc|realloc)\(\): .*|double free .*)'
   sample: |
@@ -139,7 +139,7 @@
   compile: ["{tool}", -std=gnu++20, -O2, -pipe, -fmax-errors=20, -DONLINE_JUDGE, -pthread,
     -Wuninitialized, -Wmaybe-uninitialized, -Wformat, -Warray-bounds, -Wsequence-point, -Wno-unused-result,
     -Wno-narrowing, -Wno-register, -Wno-deprecated, -Wno-deprecated-declarations, -Wno-write-strings, -Wno-psabi,
-    "-I{cache}", -o, "{out}/program", "{sources}"]
+    "-I{cache}", -idirafter, ., -o, "{out}/program", "{sources}"]
   run: ["{out}/program"]
   out_of_memory: "instance of 'std::bad_alloc'"
   failure_line: '(?:terminate called after throwing an instance of (.*(?:\n  what\(\):.*)?)|(Assertion `.*'' failed|\*\*\* .* \*\*\*|(?:free|malloc|realloc)\(\): .*|double free .*))'

@@ -33,7 +33,7 @@ func FuzzSettings(f *testing.F) {
 			inside.Origin = "p/" + inside.Path
 			tree.Files = append(tree.Files, inside)
 		}
-		loaded, err := kattis.Format{Env: problem.Env{Spool: spool, Languages: language.BuiltIn(), Warn: func(string) {}}}.Load(tree)
+		loaded, err := kattis.Format{Env: problem.Env{Languages: language.BuiltIn(), Env: intake.Env{Spool: spool, Warn: func(string) {}}}}.Load(tree)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "p/") && !strings.HasPrefix(err.Error(), "p: ") {
 				t.Errorf("the error names no file: %v", err)

@@ -60,7 +60,7 @@ func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() && !strings.EqualFold(filepath.Ext(name), ".zip") {
 		return nil, nil, fmt.Errorf("%s: expected a folder or a zip, found another kind of file", name)
 	}
-	tree, err := intake.OpenTree(name, l.Spool)
+	tree, err := intake.OpenTree(name, l.Env.Env)
 	if err != nil {
 		return nil, nil, err
 	}

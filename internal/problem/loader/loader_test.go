@@ -10,6 +10,7 @@ import (
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/intake"
 	"gradestream/internal/language"
 	"gradestream/internal/problem"
 	"gradestream/internal/score"
@@ -38,7 +39,7 @@ func newTestLoader(t *testing.T) *testLoader {
 	t.Cleanup(spool.Close)
 	languages, err := language.Load("")
 	d.must(err)
-	d.Env = problem.Env{Spool: spool, Languages: languages, Warn: func(warning string) { d.warnings += warning + "\n" }}
+	d.Env = problem.Env{Languages: languages, Env: intake.Env{Spool: spool, Warn: func(warning string) { d.warnings += warning + "\n" }}}
 	return d
 }
 

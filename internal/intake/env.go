@@ -1,0 +1,16 @@
+package intake
+
+import (
+	"gradestream/internal/blob"
+	"gradestream/internal/text"
+)
+
+// Env is what users' files are read with.
+type Env struct {
+	// Spool keeps what has been read.
+	Spool *blob.Spool
+	// Encoding is that of text and names that are not UTF-8.
+	Encoding text.Encoding
+	// Warn is told what was guessed, and where input bends its format.
+	Warn func(string)
+}

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/language"
+	"gradestream/internal/project"
+	"gradestream/internal/text"
+)
+
+const (
+	// maxDataSize bounds the data files of one program together.
+	maxDataSize = 16 << 20
+	// maxProjectFile bounds what is read of a file that describes a project, such as pom.xml.
+	maxProjectFile = 1 << 20
+)
+
+// readProgram finds the program in a hand-in that has source code, and notes what became of each file.
+func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
+	problem := &p.Manifest.Problems[h.submission.Problem]
+	sources := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.isSourceOrHeader(h, file) })
+	_, hasIncluded := problem.Included[lang.Name]
+	// The start may be among the problem's own files, and so cannot be looked for here.
+	takeAll := p.WholePrograms || hasIncluded || problem.Included[grading.AnyLanguage] != nil
+	isLone := len(h.files) == 1 && p.Main == ""
+	if takeAll || isLone || len(sources) > intake.MaxSourceFiles || !slices.ContainsFunc(sources, func(f intake.File) bool { return lang.Compiles(f.Path) }) {
+		program, used, err := intake.ReadProgram(h.files, lang, problem.Limits.Source, p.spool)
+		h.submission.Program, h.used = program, used
+		return err
+	}
+	return p.readProject(h, sources, problem.Limits.Source)
+}
+
+// languagesFor gives the languages that a hand-in may be in.
+func (p *Plan) languagesFor(h *handIn) language.Set {
+	if h.named != nil {
+		return language.Set{h.named}
+	}
+	return p.languages
+}
+
+func (p *Plan) isSourceOrHeader(h *handIn, file intake.File) bool {
+	return file.Unusable == "" && slices.ContainsFunc(p.languagesFor(h), func(lang *language.Definition) bool { return lang.Uses(file.Path) })
+}
+
+func (p *Plan) readProject(h *handIn, sources []intake.File, limit int64) error {
+	byPath := map[string]intake.File{}
+	input := project.HandIn{Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
+	for _, file := range h.files {
+		byPath[file.Path] = file
+		if file.Unusable == "" && !p.isSourceOrHeader(h, file) {
+			input.Others = append(input.Others, file.Path)
+		}
+	}
+	contents := map[string][]byte{}
+	for _, file := range sources {
+		content, err := intake.ReadSource(file, limit)
+		if err != nil {
+			return err
+		}
+		contents[file.Path] = content
+		input.Sources = append(input.Sources, language.File{Path: file.Path, Content: content})
+	}
+	found, err := project.Find(input, project.Options{Languages: p.languagesFor(h), Main: p.Main})
+	if undecided, ok := errors.AsType[*project.UndecidedError](err); ok {
+		h.giveUp(concernUndecided, undecided.Error())
+		return nil
+	}
+	// The script that makes a Kotlin program's tests is not that program.
+	if foreign := h.foreignSource(); foreign != "" && !found.ReadsInput && path.Ext(foreign) != ".sh" && p.Main == "" {
+		h.giveUp(concernLanguage, fmt.Sprintf("%s is %s; if %s is the program, name it with --main",
+			foreign, whyForeign(foreign), cmp.Or(found.Main, found.Files[0].Path)))
+		return nil
+	}
+	h.support = found.Support
+	h.note(concernStart, found.Notes...)
+	return p.storeProject(h, found, func(name string) (intake.File, []byte) { return byPath[name], contents[name] }, limit)
+}
+
+// storeProject keeps a project's files in the spool. lookUp gives a file of the hand-in, and its text if it is a source.
+func (p *Plan) storeProject(h *handIn, found *project.Project, lookUp func(string) (intake.File, []byte), limit int64) error {
+	program := &grading.Program{Language: found.Language.Name, Class: found.Class, Launcher: found.Launcher}
+	h.submission.Program = program
+	sourceRoom, dataRoom := limit, int64(maxDataSize)
+	for _, file := range found.Files {
+		original, content := lookUp(file.From)
+		isCounted := slices.Contains(h.used, file.From)
+		switch {
+		case file.From == "":
+			content = file.Generated
+		case content == nil:
+			content = original.Head(maxDataSize + 1)
+			if !isCounted && int64(len(content)) > dataRoom {
+				h.reasons[file.From] = fmt.Sprintf("past the limit of %s for a program's data", text.Size(maxDataSize))
+				continue
+			}
+			if !isCounted {
+				dataRoom -= int64(len(content))
+			}
+		case !isCounted:
+			sourceRoom -= int64(len(content))
+		}
+		ref, err := p.spool.Add(content)
+		if err != nil {
+			return err
+		}
+		h.used = append(h.used, file.From)
+		program.Files = append(program.Files, grading.SourceFile{Path: file.Path, Content: ref, AsIs: file.AsIs, Generated: file.From == ""})
+	}
+	if len(program.Files) > 1 {
+		program.Main = found.Main
+	}
+	if sourceRoom < 0 {
+		h.submission.Program = &grading.Program{Language: program.Language, Refused: intake.SourceTooLarge(limit)}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package project
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const launcherName = "gradestream_start.py"
+
+var (
+	importLine = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\p{L}\p{N}_.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:.*\\\n)*[^;\n]*)`)
+	moduleName = regexp.MustCompile(`(?:^|[,(])\s*(?:\\\s*)?([\p{L}\p{N}_.]+)`)
+	// importsByName finds code that may import anything.
+	importsByName = regexp.MustCompile(`\b(?:importlib|__import__|pkgutil|runpy|sys\.path)\b`)
+)
+
+// pythonImport is an import that one of the hand-in's files answers.
+type pythonImport struct {
+	// root is the folder that must be on Python's path for it. It is empty for a relative import.
+	root string
+}
+
+// linkPython finds the modules that a source imports.
+func (f *finder) linkPython(s *source) {
+	for _, parts := range importLine.FindAllSubmatch(s.code, -1) {
+		from := string(parts[1])
+		if from != "" {
+			f.addImport(s, from)
+		}
+		for _, name := range moduleName.FindAllSubmatch(parts[2], -1) {
+			if from == "" || strings.HasSuffix(from, ".") {
+				f.addImport(s, from+string(name[1]))
+			} else {
+				f.addImport(s, from+"."+string(name[1]))
+			}
+		}
+	}
+}
+
+// addImport looks for a module beside the source, then in the folders above it.
+func (f *finder) addImport(s *source, module string) {
+	name := strings.TrimLeft(module, ".")
+	if levels := len(module) - len(name); levels > 0 {
+		s.uses = append(s.uses, f.moduleFiles(path.Join(s.dir(), strings.Repeat("../", levels-1)), name)...)
+		s.imports = append(s.imports, pythonImport{})
+		return
+	}
+	for root := s.dir(); ; root = path.Dir(root) {
+		if found := f.moduleFiles(root, name); len(found) > 0 && !slices.Equal(found, []*source{s}) {
+			s.uses, s.imports = append(s.uses, found...), append(s.imports, pythonImport{root: root})
+			return
+		}
+		if root == "." {
+			return
+		}
+	}
+}
+
+// moduleFiles lists the files that importing a module runs, if root is on Python's path.
+func (f *finder) moduleFiles(root, module string) (found []*source) {
+	for part := range strings.SplitSeq(module, ".") {
+		root = path.Join(root, part)
+		found = append(found, f.where(func(s *source) bool { return s.Path == root+".py" || s.Path == path.Join(root, "__init__.py") })...)
+	}
+	return found
+}
+
+// layOutPython starts the file itself where that finds its imports. Otherwise a launcher starts it, as an IDE or python -m does.
+func (f *finder) layOutPython(start *source, needed []*source) {
+	var roots []string
+	for _, s := range needed {
+		for _, imported := range s.imports {
+			// A module in a package cannot import its neighbour by name, so that name means the library's module.
+			inPackage := s != start && imported.root == s.dir() && s.dir() != start.dir()
+			if imported.root != "" && imported.root != start.dir() && !inPackage && !slices.Contains(roots, imported.root) {
+				roots = append(roots, imported.root)
+			}
+		}
+	}
+	if slices.ContainsFunc(needed, func(s *source) bool { return importsByName.Match(s.code) }) {
+		needed = f.where(func(s *source) bool { return s.lang == start.lang && (!s.isSupport || slices.Contains(needed, s)) })
+	}
+	f.addSources(needed)
+	isModule := slices.Contains(start.imports, pythonImport{})
+	if len(roots) == 0 && !isModule {
+		return
+	}
+	run := fmt.Sprintf("runpy.run_path(os.path.join(here, %q), run_name=\"__main__\")", start.Path)
+	roots = slices.Insert(roots, 0, start.dir())
+	if isModule {
+		root := f.packageRoot(start)
+		module := strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(start.Path, root+"/"), path.Ext(start.Path)), "/", ".")
+		run, roots[0] = fmt.Sprintf("runpy.run_module(%q, run_name=\"__main__\", alter_sys=True)", module), root
+		f.addSources(f.where(func(s *source) bool {
+			return s.stem() == "__init__" && strings.HasPrefix(start.Path, s.dir()+"/") && !slices.Contains(needed, s)
+		}))
+	}
+	f.addLauncher(roots, run)
+}
+
+// packageRoot is the folder that holds the outermost package around a source.
+func (f *finder) packageRoot(s *source) string {
+	root := path.Dir(s.dir())
+	for root != "." && len(f.moduleFiles(root, "")) > 0 {
+		root = path.Dir(root)
+	}
+	return root
+}
+
+func (f *finder) addLauncher(roots []string, run string) {
+	quoted := make([]string, len(roots))
+	for i, root := range roots {
+		quoted[i] = strconv.Quote(root)
+	}
+	f.project.Launcher = launcherName
+	f.add(File{Path: launcherName, Generated: fmt.Appendf(nil, `import os, runpy, sys
+here = os.path.dirname(os.path.abspath(__file__))
+sys.path[:1] = [os.path.normpath(os.path.join(here, root)) for root in [%s]]
+%s
+`, strings.Join(quoted, ", "), run)})
+}

@@ -1,0 +1,84 @@
+# How a hand-in's files are told apart. Patterns are regular expressions; those for names ignore letter case.
+
+# Files that belong to a project but not to its program. They are left out without a word.
+project_files: >-
+  (^|/)(makefile|gnumakefile|cmakelists\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|gradle\.properties|(gradle|\.mvn)/wrapper/.*|go\.(mod|sum)|requirements.*\.txt|pyproject\.toml|setup\.cfg|pipfile(\.lock)?|.*\.lock|readme(\..*)?|licen[cs]e(\..*)?|a\.out|.*\.(o|obj|a|so|dll|exe|class|pyc|gch|mk|cmake|sln|vcxproj(\..*)?|cbp|dev|iml))$
+
+# Sources that build or test a program. One counts only if nothing else is left, or if another source uses it.
+support_names: '(^|/)(setup\.py|conftest\.py|noxfile\.py|.*_test\.go|(package|module)-info\.java|src/test/.*)$'
+# Sources with these names are tests too, unless they read input as a program does.
+test_names: '(^|/)(tests?/.*|(unit_?)?tests?([-_ .\d].*)?|.*[-_]tests?\.\w+|.*(?-i:Test(s|er)?)\.\w+|(?-i:Test[A-Z]).*)$'
+
+# A student's own sample input or output. A program that finds it might read it in place of the test.
+own_samples: '(^|/)((sample|test|data)?[-_.]?(in|out)(put)?[-_.]?\d*(\.txt)?|.*\.(in|inp|out|ans))$'
+
+# An include of one of these means the system's, unless a file of exactly that name lies beside the source.
+standard_headers: '^(assert|complex|ctype|errno|float|limits|locale|malloc|math|memory|search|signal|std\w+|strings?|time|unistd)\.h$|^(sys|bits)/|^[^.]*$'
+
+# The file that an IDE puts into every new project, as long as nobody has made it read input.
+template: 'Hello,? ([Ww]orld|and welcome)|Hi, \{name\}'
+
+# Files that name the class to start, with the pattern that finds it.
+start_declared_in:
+  pom.xml: '<(?:exec\.)?mainClass>\s*([\w.]+)'
+  build.gradle: &gradle_main 'mainClass(?:Name|\.set)?\W+([\w.]+)'
+  build.gradle.kts: *gradle_main
+
+# A language has the rules of the family that lists its first extension. Any other has those of the last.
+families:
+  - kind: c
+    extensions: [.c, .cpp, .cc]
+    start: '\b_?t?main\s*\([^;{]*\)[^{)]*\{'
+    reads_input: '\b(scanf(_s)?|getchar(_unlocked)?|gets(_s)?|stdin|w?cin|STDIN_FILENO|get_(int|long|float|double|char|string))\b|\bread\s*\(\s*0\b'
+    test_framework: '#\s*include\s*[<"](.*/)?(gtest|catch|doctest|unity|cmocka|criterion|CUnit|minunit|check|acutest)\w*\.h'
+  - kind: java
+    extensions: [.java]
+    start: '\bvoid\s+main\s*\('
+    reads_input: '\bSystem\s*\.\s*(in|console)\b|\b(StdIn|IO\.readln|FileDescriptor\.in)\b'
+    test_framework: '^\s*import\s+(static\s+)?(org\.junit|junit\.|org\.testng)'
+  - kind: go
+    extensions: [.go]
+    start: '^func\s+main\s*\('
+    reads_input: '\b(fmt\.Scan(f|ln)?|os\.Stdin)\b'
+  - kind: python
+    extensions: [.py]
+    # A statement at the top that does more than define something.
+    start: '^(?:(?:if|for|while|with|try|match)\b|[\w.]+[ \t]*\(|[^\s@].*\b(?:input|print|stdin)\b)'
+    reads_input: '\b(input\s*\(|stdin\b|fileinput\b|(open|read)\s*\(\s*0\b)'
+    test_framework: '^\s*(import|from)\s+(unittest|pytest|hypothesis|setuptools|distutils)\b'
+  - kind: other
+    start: '\S'
+    reads_input: '(?i)stdin|\bread(_?line)?\b|\bgets\b'
+
+# Languages that are not built in, by their extensions. A language file may add any of them.
+foreign:
+  Kotlin: [.kt]
+  C#: [.cs]
+  JavaScript: [.js, .mjs]
+  TypeScript: [.ts]
+  Rust: [.rs]
+  Ruby: [.rb]
+  PHP: [.php]
+  Pascal: [.pas, .pp, .dpr]
+  Haskell: [.hs]
+  Scala: [.scala]
+  Swift: [.swift]
+  MATLAB or Objective-C: [.m]
+  R: [.r]
+  Julia: [.jl]
+  Perl or Prolog: [.pl]
+  Lua: [.lua]
+  Fortran: [.f, .f90, .f95]
+  OCaml: [.ml]
+  F#: [.fs]
+  Erlang: [.erl]
+  Elixir: [.ex, .exs]
+  Lisp: [.lisp, .scm, .rkt, .clj]
+  Dart: [.dart]
+  Visual Basic: [.vb]
+  Groovy: [.groovy]
+  Zig: [.zig]
+  Nim: [.nim]
+  Ada: [.adb]
+  assembly: [.asm]
+  shell: [.sh]
