@@ -151,8 +151,11 @@ func (f *finder) byConvention(starts []*source) ([]*source, error) {
 			}
 		}
 	}
-	conventional := filter(starts, isConventional)
 	readers := filter(starts, func(s *source) bool { return f.readsInputItself(s, starts) })
+	conventional := filter(starts, func(s *source) bool {
+		servesAReader := slices.ContainsFunc(readers, func(reader *source) bool { return slices.Contains(f.programOf(reader), s) })
+		return isConventional(s) && (f.readsInput(s) || !servesAReader)
+	})
 	if len(conventional) > 0 && len(readers) > 0 && !slices.ContainsFunc(conventional, f.readsInput) {
 		return nil, &UndecidedError{Files: pathsOf(append(conventional, readers...)), AreStarts: true}
 	}
