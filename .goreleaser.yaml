@@ -43,6 +43,7 @@ archives:
       # The docs link to these.
       - deploy/nats
       - internal/language/builtin
+      - internal/project/rules.yaml
 
 nfpms:
   - formats: [deb]
@@ -64,6 +65,7 @@ nfpms:
       - {src: examples, dst: /usr/share/gradestream/examples}
       - {src: deploy/nats, dst: /usr/share/gradestream/deploy/nats}
       - {src: internal/language/builtin, dst: /usr/share/gradestream/internal/language/builtin}
+      - {src: internal/project/rules.yaml, dst: /usr/share/gradestream/internal/project/rules.yaml}
       - {src: completions/bash, dst: /usr/share/bash-completion/completions}
       - {src: completions/zsh, dst: /usr/share/zsh/vendor-completions}
       - {src: completions/fish, dst: /usr/share/fish/vendor_completions.d}
