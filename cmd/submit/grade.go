@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gradestream/internal/service"
-	"gradestream/internal/text"
 
 	"github.com/spf13/cobra"
 )
@@ -45,10 +44,7 @@ folder that holds NAME.out for each NAME.in.`,
 	flags.addStrictTo(cmd)
 	cmd.Flags().StringVar(&flags.request.Language, "language", "", "take every submission as this language, whatever its files are called")
 	cmd.Flags().StringVar(&flags.request.Main, "main", "", "the `name` of the file or class that starts each program")
-	cmd.Flags().Func("encoding", "the `name` of the encoding of sources, tests and archive names that are not UTF-8", func(name string) (err error) {
-		flags.request.Encoding, err = text.ParseEncoding(name)
-		return err
-	})
+	addEncodingTo(cmd, &flags.request.Encoding, "sources, tests and archive names")
 	cmd.Flags().StringArrayVar(&flags.request.Data, "data", nil, "a dataset or a folder of them, in place of the problem's own; may be repeated")
 	cmd.Flags().BoolVar(&flags.request.Single, "single", false, "take a folder or zip as one submission")
 	cmd.Flags().BoolVar(&flags.request.FailFast, "fail-fast", false, "skip a program's other datasets once it has failed one")

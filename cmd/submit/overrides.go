@@ -38,6 +38,13 @@ func (f *problemFlags) addStrictTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "forgive nothing, such as void main() or an uninitialised variable")
 }
 
+func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
+	cmd.Flags().Func("encoding", "the `name` of the encoding of "+ofWhat+" that are not UTF-8", func(name string) (err error) {
+		*encoding, err = text.ParseEncoding(name)
+		return err
+	})
+}
+
 func (f *problemFlags) overrides() grading.Overrides {
 	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict}
 }

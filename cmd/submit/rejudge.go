@@ -8,6 +8,7 @@ import (
 	"gradestream/internal/report"
 	"gradestream/internal/report/diff"
 	"gradestream/internal/service"
+	"gradestream/internal/text"
 )
 
 type rejudgeFlags struct {
@@ -15,6 +16,7 @@ type rejudgeFlags struct {
 	problemFlags
 	problem        string
 	data, verdicts []string
+	encoding       text.Encoding
 }
 
 func (a *app) rejudgeCommand() *cobra.Command {
@@ -40,6 +42,7 @@ standard error.`,
 	cmd.Flags().StringVar(&flags.problem, "problem", "", "the corrected package or folder of tests; for several problems, the folder of their packages")
 	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset or a folder of them, in place of all the batch's; may be repeated")
 	cmd.Flags().StringSliceVar(&flags.verdicts, "verdict", nil, "grade only submissions that have a case with one of these `verdicts`; carry the rest over")
+	addEncodingTo(cmd, &flags.encoding, "tests in --problem and --data")
 	_ = cmd.RegisterFlagCompletionFunc("verdict", completeVerdict)
 	return cmd
 }
@@ -52,9 +55,13 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 	if flags.name == name {
 		return usagef("a rejudge is a new batch, so --batch needs another name than %s", name)
 	}
+	if flags.encoding.IsKnown() && flags.problem == "" && len(flags.data) == 0 {
+		return usagef("--encoding goes with --problem or --data; to read the submissions in another encoding, grade them again")
+	}
 	return a.withBatch(flags.batchFlags, flags.data, func(opts service.BatchOptions) error {
 		gradings, err := a.service.Rejudge(ctx, service.RejudgeRequest{
 			BatchOptions: opts, Batch: name, Problem: flags.problem, Data: flags.data, Overrides: flags.overrides(), Verdicts: verdicts,
+			Encoding: flags.encoding,
 		})
 		if err != nil || flags.detach {
 			return err

@@ -93,6 +93,8 @@ type SourceFile struct {
 	AsIs bool `json:"as_is,omitempty"`
 	// Generated is set for a file that was not handed in, but is needed to build the rest.
 	Generated bool `json:"generated,omitempty"`
+	// FirstHash, where the encoding was guessed, is the hash of the text as the first release read it. It is not stored.
+	FirstHash string `json:"-"`
 }
 
 func blobsOf(files []SourceFile) []blob.Ref {

@@ -47,6 +47,8 @@ type Overrides struct {
 	Comparison Comparison    `json:"validator_args,omitzero"`
 	// Strict turns forgiving off.
 	Strict bool `json:"strict,omitempty"`
+	// Encoding names that of text that is not UTF-8.
+	Encoding string `json:"encoding,omitempty"`
 }
 
 // AnswerStem is the name, without its extension, of an answer file for a dataset.
@@ -107,6 +109,9 @@ func (p *Problem) blobs() []blob.Ref {
 		}
 		if test := dataset.Test; test != nil {
 			blobs = append(append(blobs, test.Input, test.Answer), blobsOf(test.Files)...)
+			if test.Decoded != nil {
+				blobs = append(blobs, test.Decoded.Input, test.Decoded.Answer)
+			}
 		}
 	}
 	if p.Validator != nil {
@@ -142,7 +147,12 @@ func (l Limits) TimeFor(language string) time.Duration {
 }
 
 // OutputFor is the output limit on a dataset: a right answer always fits.
-func (l Limits) OutputFor(d *Dataset) int64 { return max(l.Output, 2*d.AnswerSize) }
+func (l Limits) OutputFor(d *Dataset) int64 {
+	if d.Test != nil && d.Test.Decoded != nil {
+		return max(l.Output, 2*d.AnswerSize, 2*d.Test.Decoded.Answer.Size)
+	}
+	return max(l.Output, 2*d.AnswerSize)
+}
 
 // Dataset is one input file.
 type Dataset struct {
@@ -183,6 +193,25 @@ type Test struct {
 	// Args and Files are for the program: its arguments, and what its working folder holds.
 	Args  []string     `json:"args,omitempty"`
 	Files []SourceFile `json:"files,omitempty"`
+	// Decoded is set if the input or the answer is text in another encoding than UTF-8.
+	Decoded *DecodedTest `json:"decoded,omitempty"`
+}
+
+// DecodedTest is a test's text as UTF-8.
+type DecodedTest struct {
+	// Encoding names the one that output may be in, besides UTF-8.
+	Encoding string   `json:"encoding,omitempty"`
+	Input    blob.Ref `json:"input"`
+	Answer   blob.Ref `json:"answer"`
+}
+
+// InUTF8 gives a copy of the test with its decoded input and answer, if it has them.
+func (t *Test) InUTF8() *Test {
+	test := *t
+	if t.Decoded != nil {
+		test.Input, test.Answer = t.Decoded.Input, t.Decoded.Answer
+	}
+	return &test
 }
 
 // Validator is a package's own judge of output. All its programs must accept.

@@ -12,7 +12,7 @@ const PlanRevision = 1
 
 // SameInput reports whether a manifest that an earlier release planned comes from the same
 // command and files as this one. It passes over what releases decide differently:
-// which of a hand-in's files count, how a test's own files are kept, notes, and forgiving.
+// which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, and forgiving.
 func (m *Manifest) SameInput(earlier *Manifest) bool {
 	return m.Kind == earlier.Kind && m.FailFast == earlier.FailFast &&
 		slices.EqualFunc(m.Problems, earlier.Problems, sameProblem) &&
@@ -32,7 +32,7 @@ func inputOf(problem Problem) []byte {
 			continue
 		}
 		test := *dataset.Test
-		test.AnswerCleaned, test.Files = false, nil
+		test.AnswerCleaned, test.Files, test.Decoded = false, nil, nil
 		for _, file := range dataset.Test.Files {
 			test.Files = append(test.Files, SourceFile{Path: file.Path})
 		}
@@ -50,6 +50,8 @@ func sameHandIn(a, b Submission) bool {
 		return reflect.DeepEqual(a.Answers, b.Answers)
 	}
 	return a.Program.Language == b.Program.Language && !slices.ContainsFunc(a.Program.Files, func(file SourceFile) bool {
-		return !file.AsIs && !file.Generated && !slices.ContainsFunc(b.Program.Files, func(other SourceFile) bool { return other.Content == file.Content })
+		return !file.AsIs && !file.Generated && !slices.ContainsFunc(b.Program.Files, func(other SourceFile) bool {
+			return other.Content == file.Content || file.FirstHash != "" && other.Content.Hash == file.FirstHash
+		})
 	})
 }

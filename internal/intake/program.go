@@ -53,11 +53,11 @@ func isDocument(file File) bool {
 		head, err = io.ReadAll(io.LimitReader(text.Clean(r), 1024))
 		return err
 	})
-	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.IndexByte(head, 0) >= 0
+	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.IndexByte(head, 0) >= 0 && !text.UnmarkedUTF16(head).IsKnown()
 }
 
 // ReadProgram keeps the files of a language in the spool, and lists them. It returns nil if there is no source.
-func ReadProgram(files []File, lang *language.Definition, limit int64, spool *blob.Spool) (program *grading.Program, used []string, err error) {
+func (d *Decoder) ReadProgram(files []File, lang *language.Definition, limit int64, spool *blob.Spool) (program *grading.Program, used []string, err error) {
 	own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Unusable != "" || !lang.Uses(f.Path) })
 	names := make([]string, len(own))
 	for i, file := range own {
@@ -80,7 +80,7 @@ func ReadProgram(files []File, lang *language.Definition, limit int64, spool *bl
 	}
 	room := limit
 	for i, file := range own {
-		source, err := ReadSource(file, room)
+		source, err := d.ReadSource(file, room)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -92,20 +92,9 @@ func ReadProgram(files []File, lang *language.Definition, limit int64, spool *bl
 		if err != nil {
 			return nil, nil, err
 		}
-		program.Files = append(program.Files, grading.SourceFile{Path: names[i], Content: content})
+		program.Files = append(program.Files, grading.SourceFile{Path: names[i], Content: content, FirstHash: d.FirstHash(file.Path)})
 	}
 	return program, used, nil
-}
-
-// ReadSource reads a source file as clean text. It stops soon after the text has passed a limit.
-func ReadSource(file File, limit int64) (source []byte, err error) {
-	err = file.Read(func(r io.Reader) error {
-		// Cleaning shrinks UTF-16 with CRLF to a quarter at best.
-		saved, err := io.ReadAll(io.LimitReader(r, 4*limit+8))
-		source = text.Source(saved)
-		return err
-	})
-	return source, err
 }
 
 // SourceTooLarge is why a program past the limit is not compiled.

@@ -8,7 +8,6 @@ import (
 
 	"gradestream/internal/check"
 	"gradestream/internal/grading"
-	"gradestream/internal/sandbox"
 	"gradestream/internal/text"
 )
 
@@ -20,18 +19,13 @@ type testChecker struct {
 
 // judge cleans the output if the answer was cleaned, so that the answer's own bytes are always right.
 func (c testChecker) judge(ctx context.Context, output *os.File, span *grading.Span) error {
-	if !c.test.AnswerCleaned {
-		return c.checkOutput(ctx, c.test, output, span)
+	switch {
+	case c.test.Decoded != nil:
+		return c.checkReadings(ctx, c.test, output, span)
+	case c.test.AnswerCleaned:
+		return c.checkCopy(ctx, c.test, text.Data(fromStart(output), false), span)
 	}
-	cleaned, err := sandbox.Buffer()
-	if err != nil {
-		return err
-	}
-	defer cleaned.Close()
-	if _, err := io.Copy(cleaned, text.Data(fromStart(output), false)); err != nil {
-		return err
-	}
-	return c.checkOutput(ctx, c.test, cleaned, span)
+	return c.checkOutput(ctx, c.test, output, span)
 }
 
 // credit does not ask a package's own validator, which may fail on output that was cut short.

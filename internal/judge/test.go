@@ -51,7 +51,15 @@ func (o *openTest) close() {
 
 // judgeTest runs the program on one test of a package.
 func (e *evaluation) judgeTest(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
-	test, err := e.openTest(ctx, dataset.Test)
+	if dataset.Test.Decoded != nil {
+		return e.judgeDecodedTest(ctx, dataset, span)
+	}
+	return e.runOnTest(ctx, dataset, dataset.Test, span)
+}
+
+// runOnTest runs the program on one form of a dataset's test.
+func (e *evaluation) runOnTest(ctx context.Context, dataset *grading.Dataset, form *grading.Test, span *grading.Span) error {
+	test, err := e.openTest(ctx, form)
 	defer test.close()
 	if err != nil {
 		return err
@@ -128,12 +136,12 @@ func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dat
 		span.Verdict, span.Message = grading.JE, e.validatorFault
 		return err
 	}
-	test, err := e.openTest(ctx, dataset.Test)
+	test, err := e.openTest(ctx, dataset.Test.InUTF8())
 	defer test.close()
 	if err != nil {
 		return err
 	}
-	if e.problem.Validator == nil && given.Size <= maxInMemory {
+	if e.problem.Validator == nil && test.Decoded == nil && given.Size <= maxInMemory {
 		output, err := blob.Read(ctx, e.blobs, given)
 		if err != nil {
 			return err
@@ -149,5 +157,8 @@ func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dat
 		return err
 	}
 	defer output.Close()
+	if test.Decoded != nil {
+		return e.checkReadings(ctx, test, output, span)
+	}
 	return e.checkOutput(ctx, test, output, span)
 }

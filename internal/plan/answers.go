@@ -69,6 +69,9 @@ func (p *Plan) readAnswers(h *handIn) error {
 		h.used = append(h.used, file.Path)
 		if err := file.Read(func(r io.Reader) (err error) {
 			answers[d], err = p.cutAnswer(r, problem, &problem.Datasets[d])
+			if err == nil {
+				answers[d], err = p.decodeAnswer(h, file.Path, answers[d], &problem.Datasets[d])
+			}
 			return err
 		}); err != nil {
 			return err

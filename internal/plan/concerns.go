@@ -17,6 +17,7 @@ const (
 	concernLanguage
 	concernNothing
 	concernStart
+	concernEncoding
 	concernUnwrapped
 	concernAttempts
 	concernLeftOut
@@ -29,6 +30,7 @@ var concernTexts = [concernCount]string{
 	concernLanguage:  "UNGRADED, in a language that is not run",
 	concernNothing:   "UNGRADED, with nothing to grade",
 	concernStart:     "with a start that was chosen among several",
+	concernEncoding:  "with a file whose encoding was guessed; --encoding names it",
 	concernUnwrapped: "with source code in a notebook or a .txt file",
 	concernAttempts:  "with earlier attempts that do not count",
 	concernLeftOut:   "with files that are left out",

@@ -32,6 +32,7 @@ type handIn struct {
 	// reasons say, by path, why a file does not count, where that is not evident.
 	reasons  map[string]string
 	concerns []concern
+	decoder  intake.Decoder
 }
 
 func (h *handIn) note(about concern, notes ...string) {

@@ -13,6 +13,7 @@ import (
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
+	"gradestream/internal/text"
 )
 
 const (
@@ -38,10 +39,13 @@ type Plan struct {
 	Main string
 	// WholePrograms takes all of a hand-in's sources as its program, as the package format does.
 	WholePrograms bool
+	// Encoding, if known, is that of files that are not UTF-8.
+	Encoding text.Encoding
 
 	languages       language.Set
 	spool           *blob.Spool
 	answerBuffer    *bufio.Reader
+	testEncodings   map[int]text.Encoding
 	classOfPrograms bool
 	concerned       [concernCount]concerned
 	// room is the input that the last task can still take. It is negative if the task is closed.
@@ -52,7 +56,7 @@ type Plan struct {
 func New(spool *blob.Spool, languages language.Set, problems ...grading.Problem) *Plan {
 	return &Plan{
 		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
-		answerBuffer: bufio.NewReaderSize(nil, 32<<10),
+		answerBuffer: bufio.NewReaderSize(nil, 32<<10), testEncodings: map[int]text.Encoding{},
 	}
 }
 
@@ -84,7 +88,7 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 	if len(p.Manifest.Submissions) == maxSubmissions {
 		return fmt.Errorf("more submissions than the limit of %d for one batch", maxSubmissions)
 	}
-	h := &handIn{HandIn: given, named: p.Language, reasons: map[string]string{}}
+	h := &handIn{HandIn: given, named: p.Language, reasons: map[string]string{}, decoder: p.decoderFor(problem)}
 	h.submission = grading.Submission{Name: given.Name, ID: given.ID, Late: given.Late, Attachment: given.Attachment, Problem: problem}
 	h.note(concernAttempts, given.Notes...)
 	unwrapped := h.unwrapSources(p.languages)
@@ -107,6 +111,7 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 				h.note(concernUnwrapped, unwrapped[name])
 			}
 		}
+		h.note(concernEncoding, h.decoder.Notes(h.used)...)
 		h.note(concernLeftOut, leftOutNotes(leftOut)...)
 	}
 	if h.submission.Ungraded != "" {

@@ -30,7 +30,7 @@ func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 	takeAll := p.WholePrograms || hasIncluded || problem.Included[grading.AnyLanguage] != nil
 	isLone := len(h.files) == 1 && p.Main == ""
 	if takeAll || isLone || len(sources) > intake.MaxSourceFiles || !slices.ContainsFunc(sources, func(f intake.File) bool { return lang.Compiles(f.Path) }) {
-		program, used, err := intake.ReadProgram(h.files, lang, problem.Limits.Source, p.spool)
+		program, used, err := h.decoder.ReadProgram(h.files, lang, problem.Limits.Source, p.spool)
 		h.submission.Program, h.used = program, used
 		return err
 	}
@@ -60,7 +60,7 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, limit int64) error 
 	}
 	contents := map[string][]byte{}
 	for _, file := range sources {
-		content, err := intake.ReadSource(file, limit)
+		content, err := h.decoder.ReadSource(file, limit)
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,9 @@ func (p *Plan) storeProject(h *handIn, found *project.Project, lookUp func(strin
 			return err
 		}
 		h.used = append(h.used, file.From)
-		program.Files = append(program.Files, grading.SourceFile{Path: file.Path, Content: ref, AsIs: file.AsIs, Generated: file.From == ""})
+		program.Files = append(program.Files, grading.SourceFile{
+			Path: file.Path, Content: ref, AsIs: file.AsIs, Generated: file.From == "", FirstHash: h.decoder.FirstHash(file.From),
+		})
 	}
 	if len(program.Files) > 1 {
 		program.Main = found.Main

@@ -19,6 +19,7 @@ type CanRun func(*language.Definition) error
 func Verify(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, error) {
 	plan := New(env.Spool, env.Languages, loaded.Problem)
 	plan.Manifest.Kind, plan.WholePrograms = grading.Verify, true
+	plan.Encoding = env.Encoding
 	for i := range loaded.Solutions {
 		solution := &loaded.Solutions[i]
 		if why := whyNotRun(solution, env.Languages, canRun); why != "" {

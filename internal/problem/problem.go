@@ -79,6 +79,9 @@ func (p *Problem) Override(o grading.Overrides) {
 	if o.Memory != 0 {
 		p.Overrides.Memory, p.Limits.Memory = o.Memory, o.Memory
 	}
+	if o.Encoding != "" {
+		p.Overrides.Encoding = o.Encoding
+	}
 	if o.Strict {
 		p.Overrides.Strict, p.Forgiving = true, false
 	}

@@ -93,7 +93,7 @@ func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.
 
 func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
 	planned := plan.New(load.Spool, load.Languages)
-	planned.Manifest.FailFast, planned.Main = req.FailFast, req.Main
+	planned.Manifest.FailFast, planned.Main, planned.Encoding = req.FailFast, req.Main, req.Encoding
 	if req.Language != "" {
 		lang, err := load.Languages.Find(req.Language)
 		if err != nil {

@@ -23,6 +23,8 @@ type RejudgeRequest struct {
 	Problem   string
 	Data      []string
 	Overrides grading.Overrides
+	// Encoding is that of the tests in Problem and Data that are not UTF-8.
+	Encoding text.Encoding
 	// Verdicts, if set, selects the submissions that have such a case. The others keep their verdicts.
 	Verdicts []grading.Verdict
 }
@@ -38,7 +40,7 @@ func (s *Service) Rejudge(ctx context.Context, req RejudgeRequest) (gradings *Gr
 	}
 	defer spool.Close()
 	err = s.withBroker(ctx, func(c *connection) error {
-		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides, text.Encoding{}))
+		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides, req.Encoding))
 		return err
 	})
 	return gradings, err

@@ -2,32 +2,12 @@ package text
 
 import (
 	"bytes"
-	"io"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 )
-
-// codingCookie is how a Python file names its own encoding, on one of its first two lines.
-var codingCookie = regexp.MustCompile(`\A(?:[^\n]*\n)?[ \t\f]*#[^\n]*coding[:=][ \t]*([-\w.]+)`)
-
-// Source is Clean for source code, which compilers want as UTF-8. Text that is
-// not is read as GBK or Windows-1252, unless it names an encoding of its own.
-func Source(data []byte) []byte {
-	if !isClean(data) {
-		data, _ = io.ReadAll(Clean(bytes.NewReader(data))) // Memory cannot fail to be read.
-	}
-	if utf8.Valid(data) {
-		return data
-	}
-	if named := codingCookie.FindSubmatch(data); named != nil && !bytes.HasPrefix(bytes.ToLower(named[1]), []byte("utf")) {
-		return data
-	}
-	return FromLegacy(data, charmap.Windows1252)
-}
 
 // FromLegacy reads bytes that are not UTF-8 in their LegacyEncoding.
 func FromLegacy(data []byte, western *charmap.Charmap) []byte {

@@ -8,23 +8,28 @@ import (
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 const (
 	utf8BOM = "\xef\xbb\xbf"
+	utf32LE = "\xff\xfe\x00\x00"
+	utf32BE = "\x00\x00\xfe\xff"
 	ctrlZ   = 0x1a
 )
 
-// Clean reads a text file as UTF-8 with LF line ends. It takes UTF-8 or UTF-16
+// Clean reads a text file as UTF-8 with LF line ends. It takes UTF-8, UTF-16 or UTF-32
 // with a BOM, CRLF or CR, and drops a final Ctrl-Z. Other bytes pass unchanged.
 func Clean(r io.Reader) io.Reader {
 	source := bufio.NewReader(r)
-	head, err := source.Peek(len(utf8BOM))
+	head, err := source.Peek(len(utf32LE))
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return &lineEnds{err: err}
-	case string(head) == utf8BOM:
-		_, _ = source.Discard(len(head)) // Peek has buffered them.
+	case bytes.HasPrefix(head, []byte(utf8BOM)):
+		_, _ = source.Discard(len(utf8BOM)) // Peek has buffered them.
+	case isUTF32(head):
+		source = bufio.NewReader(utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM).NewDecoder().Reader(source))
 	case isUTF16(head):
 		source = bufio.NewReader(unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(source))
 	}
@@ -33,7 +38,11 @@ func Clean(r io.Reader) io.Reader {
 
 // isClean reports whether Clean would change nothing.
 func isClean(data []byte) bool {
-	return !bytes.HasPrefix(data, []byte(utf8BOM)) && !isUTF16(data) && !bytes.ContainsRune(data, '\r') && !bytes.HasSuffix(data, []byte{ctrlZ})
+	return !bytes.HasPrefix(data, []byte(utf8BOM)) && !isUTF16(data) && !isUTF32(data) && !bytes.ContainsRune(data, '\r') && !bytes.HasSuffix(data, []byte{ctrlZ})
+}
+
+func isUTF32(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(utf32LE)) || bytes.HasPrefix(head, []byte(utf32BE))
 }
 
 func isUTF16(head []byte) bool {
@@ -87,7 +96,7 @@ func Data(r io.Reader, endLine bool) io.Reader {
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return &lineEnds{err: err}
-	case !isUTF16(head) && bytes.IndexByte(head, 0) >= 0:
+	case !isUTF16(head) && !isUTF32(head) && bytes.IndexByte(head, 0) >= 0:
 		return source
 	case endLine:
 		return &lineEnder{source: Clean(source)}

@@ -32,7 +32,7 @@ func neededVersion(manifest *grading.Manifest) int {
 				continue
 			}
 			comparison, _ := problem.ComparisonFor(dataset.Test) // A package's own validator has other arguments.
-			if dataset.Test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance() {
+			if dataset.Test.Decoded != nil || dataset.Test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance() {
 				return 2
 			}
 		}
@@ -56,7 +56,7 @@ func ManifestDigest(manifest *grading.Manifest) string {
 	for _, problem := range content.Problems {
 		for _, dataset := range problem.Datasets {
 			if dataset.Test != nil {
-				dataset.Test.AnswerCleaned = false
+				dataset.Test.AnswerCleaned, dataset.Test.Decoded = false, nil
 			}
 		}
 	}

@@ -96,7 +96,11 @@ func (r *reader) readValidatorProgram(files []intake.File) (*grading.Program, er
 	if lang == nil {
 		return nil, fmt.Errorf("%s: the validator is in no known language (%v), and has no build or run script", files[0].Origin, r.Languages.Names())
 	}
-	program, _, err := intake.ReadProgram(files, lang, maxValidatorSource, r.Spool)
+	decoder := intake.Decoder{Given: r.Encoding}
+	program, used, err := decoder.ReadProgram(files, lang, maxValidatorSource, r.Spool)
+	for _, note := range decoder.Notes(used) {
+		r.Warnf(files[0], "%s", note)
+	}
 	if err == nil && program.Refused != "" {
 		err = fmt.Errorf("%s: %s", files[0].Origin, program.Refused)
 	}

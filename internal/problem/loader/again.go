@@ -8,6 +8,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
 	"gradestream/internal/solver"
 )
 
@@ -33,6 +34,9 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		if err := l.override(loaded); err != nil {
 			return nil, err
 		}
+		if err := l.decodeAgain(loaded, path != "" || len(l.Data) > 0); err != nil {
+			return nil, err
+		}
 		loaded.KeepTimeOf(old)
 		problems[i], replaced = loaded, replaced || path != ""
 	}
@@ -41,6 +45,22 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 			name, earlier.Problems[0].Name)
 	}
 	return problems, nil
+}
+
+// decodeAgain decodes tests that were read anew. Stored ones stay as they were, except that --strict drops a guess.
+func (l *Loader) decodeAgain(loaded *problem.Problem, readAnew bool) error {
+	if readAnew {
+		return contents.DecodeTests(l.Env.Env, &loaded.Problem)
+	}
+	if loaded.BuiltIn || !loaded.Overrides.Strict || loaded.Overrides.Encoding != "" {
+		return nil
+	}
+	loaded.Datasets = slices.Clone(loaded.Datasets)
+	for i := range loaded.Datasets {
+		test := *loaded.Datasets[i].Test
+		test.Decoded, loaded.Datasets[i].Test = nil, &test
+	}
+	return nil
 }
 
 // findCorrected gives the path that name offers for an earlier problem, or none if that stays as it was.
@@ -68,11 +88,11 @@ func (l *Loader) correct(old *grading.Problem, path string) (*problem.Problem, e
 	}
 	switch {
 	case path != "":
-		return l.Load(path)
+		return l.loadAsSaved(path)
 	case len(l.Data) == 0:
 		return &problem.Problem{Problem: *old}, nil
 	case old.BuiltIn:
-		return l.Load(old.Name)
+		return l.loadAsSaved(old.Name)
 	}
 	loaded := &problem.Problem{Problem: *old}
 	return loaded, l.replaceTests(&loaded.Problem)

@@ -29,7 +29,16 @@ type Loader struct {
 }
 
 // Load reads the problem that a command names: a built-in one, a package, or a folder of tests.
-func (l *Loader) Load(name string) (loaded *problem.Problem, err error) {
+func (l *Loader) Load(name string) (*problem.Problem, error) {
+	loaded, err := l.loadAsSaved(name)
+	if err != nil {
+		return nil, err
+	}
+	return loaded, contents.DecodeTests(l.Env.Env, &loaded.Problem)
+}
+
+// loadAsSaved is Load that leaves tests in their own encoding.
+func (l *Loader) loadAsSaved(name string) (loaded *problem.Problem, err error) {
 	if builtIn, ok := solver.Find(name); ok {
 		if _, err := os.Stat(filepath.Join(name, contents.SettingsFile)); err == nil {
 			l.Warn(fmt.Sprintf("%s is taken as the built-in problem; for the package, write ./%s", name, name))
@@ -52,6 +61,7 @@ func (l *Loader) override(loaded *problem.Problem) error {
 		return fmt.Errorf("%s has its own way of comparing; flags for that go with a package or a folder of tests", loaded.Name)
 	}
 	loaded.Override(l.Overrides)
+	loaded.Override(grading.Overrides{Encoding: l.Encoding.String()})
 	return nil
 }
 
