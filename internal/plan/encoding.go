@@ -39,12 +39,14 @@ func (p *Plan) decodeAnswer(h *handIn, path string, answer grading.Answer, datas
 			return answer, err
 		}
 	}
-	if !text.UnmarkedUTF16(saved).IsKnown() && (utf8.Valid(saved) || text.IsBinary(saved)) {
+	isWide := text.UnmarkedUTF16(saved).IsKnown()
+	if !isWide && (utf8.Valid(saved) || text.IsBinary(saved)) {
 		return answer, nil
 	}
 	// If the test's answer is not UTF-8 either, the judge compares the two in its encoding.
 	right, err := io.ReadAll(p.spool.Section(dataset.Test.Answer))
-	if err != nil || !utf8.Valid(right) || text.IsBinary(right) {
+	isComparable := utf8.Valid(right) && !text.IsBinary(right) || isWide && dataset.Test.Decoded != nil
+	if err != nil || !isComparable {
 		return answer, err
 	}
 	return p.cutAnswer(bytes.NewReader(h.decoder.DecodeAnswer(path, saved)), problem, dataset)

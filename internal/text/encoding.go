@@ -24,7 +24,8 @@ type Encoding struct {
 var spellings = map[string]string{
 	"932": "shift_jis", "shiftjis": "shift_jis", "936": "gbk", "euccn": "gbk", "54936": "gb18030",
 	"949": "euc-kr", "uhc": "euc-kr", "euckr": "euc-kr", "950": "big5", "eucjp": "euc-jp", "874": "windows-874",
-	"858": "ibm00858", "koi8r": "koi8-r", "koi8u": "koi8-u", "macroman": "macintosh", "maccyrillic": "x-mac-cyrillic",
+	"850": "cp850", "852": "cp852", "437": "cp437", "858": "ibm00858",
+	"koi8r": "koi8-r", "koi8u": "koi8-u", "macroman": "macintosh", "maccyrillic": "x-mac-cyrillic",
 	"latin9": "iso-8859-15", "65001": "utf-8", "utf8sig": "utf-8", "utf16": "utf-16le", "utf16le": "utf-16le", "utf16be": "utf-16be",
 }
 

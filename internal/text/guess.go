@@ -12,12 +12,14 @@ import (
 const SampleSize = 4096
 
 // Sample gives about SampleSize bytes of a text's words that are not ASCII.
-func Sample(data []byte) (sample []byte) {
+func Sample(data []byte) []byte { return wordsWithout(data, IsASCII) }
+
+func wordsWithout(data []byte, isLeftOut func([]byte) bool) (sample []byte) {
 	for word := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r <= ' ' }) {
 		if len(sample) >= SampleSize {
 			break
 		}
-		if !IsASCII(word) {
+		if !isLeftOut(word) {
 			sample = append(append(sample, word...), ' ')
 		}
 	}
@@ -37,14 +39,22 @@ func IsBinary(data []byte) bool {
 
 // Guesses lists the encodings that text can be in, the likeliest first. There always is one.
 func Guesses(data []byte) []Encoding {
-	sample := Sample(data)
+	// Words in UTF-8 say nothing of the encoding of the rest.
+	sample := wordsWithout(data, utf8.Valid)
 	var fitting []Encoding
 	costs := map[string]float64{}
 	for _, s := range scripts() {
-		if s.encoding.fits(data) {
-			decoded := s.encoding.Decode(sample)
-			fitting, costs[s.encoding.name] = append(fitting, s.encoding), s.prior+s.cost(decoded[:min(len(decoded), 64*SampleSize)])
+		name := s.encoding.name
+		lowest, isListed := costs[name]
+		if !isListed && !s.encoding.fits(data) {
+			continue
 		}
+		decoded := s.encoding.Decode(sample)
+		cost := s.prior + s.cost(decoded[:min(len(decoded), 8*SampleSize)])
+		if !isListed {
+			fitting, lowest = append(fitting, s.encoding), cost
+		}
+		costs[name] = min(lowest, cost)
 	}
 	slices.SortStableFunc(fitting, func(a, b Encoding) int { return cmp.Compare(costs[a.name], costs[b.name]) })
 	return fitting
@@ -88,7 +98,7 @@ func UnmarkedUTF16(head []byte) Encoding {
 		}
 		isOdd := func(r rune) bool { return r == utf8.RuneError || unicode.Is(unicode.Co, r) }
 		hasEnoughASCII := 4*ascii >= len(head) || bytes.HasSuffix(decoded, []byte("\n"))
-		if hasEnoughASCII && !IsBinary(decoded) && !bytes.ContainsFunc(decoded, isOdd) {
+		if hasEnoughASCII && len(bytes.TrimSpace(decoded)) > 0 && !IsBinary(decoded) && !bytes.ContainsFunc(decoded, isOdd) {
 			return candidate
 		}
 	}

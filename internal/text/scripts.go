@@ -59,17 +59,26 @@ const (
 		"구보수되여상적행열번호만소최요세두숫배함변주중내오아라트드그것같때후안녕답총평균점학생름년월선택형식반복산모든않경우"
 )
 
-// scripts are the encodings that are guessed.
+// scripts has the encodings that are guessed, once for each language.
 var scripts = sync.OnceValue(func() []*script {
 	all := []*script{
-		{encoding: EncodingNamed("windows-1252"), frequent: "éäüóáíöèàñçãßúêåøæõôâòùìîûëïœºªÿðþý"},
+		{encoding: EncodingNamed("windows-1252"), frequent: "üäößé"},          // German
+		{encoding: EncodingNamed("windows-1252"), frequent: "éèàêçôîùâûëïœ"},  // French
+		{encoding: EncodingNamed("windows-1252"), frequent: "óáíéñúüºª"},      // Spanish
+		{encoding: EncodingNamed("windows-1252"), frequent: "ãçáéíóõêúâàôºª"}, // Portuguese
+		{encoding: EncodingNamed("windows-1252"), frequent: "èàùòéì"},         // Italian and Catalan
+		{encoding: EncodingNamed("windows-1252"), frequent: "äåöøæéðþáíóúý"},  // Nordic
 		{encoding: EncodingNamed("gbk"), prior: 1, writing: ideographic, frequent: simplified, firstLevel: [2]int{0xb0a1, 0xd7f9}},
 		{encoding: EncodingNamed("windows-1251"), prior: 3, writing: alphabetic, frequent: cyrillic},
 		{encoding: EncodingNamed("shift_jis"), prior: 3, writing: ideographic, frequent: japanese, firstLevel: [2]int{0x829f, 0x9872}},
 		{encoding: EncodingNamed("big5"), prior: 4, writing: ideographic, frequent: traditional, firstLevel: [2]int{0xa440, 0xc67e}},
 		{encoding: EncodingNamed("euc-kr"), prior: 4, writing: ideographic, frequent: korean, firstLevel: [2]int{0xb0a1, 0xc8fe}},
-		{encoding: EncodingNamed("windows-1250"), prior: 6, frequent: "áíéłěřóčęžąśżýšćůńőăúöüţşźňűľîâďťôđä"},
-		{encoding: EncodingNamed("windows-1254"), prior: 6, frequent: "ıüşçğöİâî"},
+		{encoding: EncodingNamed("windows-1250"), prior: 5, frequent: "łężąóśćńź"},         // Polish
+		{encoding: EncodingNamed("windows-1250"), prior: 5, frequent: "íáěéřýčžšůúňľťďôä"}, // Czech and Slovak
+		{encoding: EncodingNamed("windows-1250"), prior: 5, frequent: "áéóöíőüúű"},         // Hungarian
+		{encoding: EncodingNamed("windows-1250"), prior: 5, frequent: "ăîţşâ"},             // Romanian
+		{encoding: EncodingNamed("windows-1250"), prior: 5, frequent: "čšžćđ"},             // Croatian and Slovene
+		{encoding: EncodingNamed("windows-1254"), prior: 5, frequent: "ıüşçğöİâî"},
 		{encoding: EncodingNamed("euc-jp"), prior: 8, writing: ideographic, frequent: japanese, firstLevel: [2]int{0xa4a1, 0xcfd3}},
 		{encoding: EncodingNamed("cp866"), prior: 8, writing: alphabetic, frequent: cyrillic},
 		{encoding: EncodingNamed("koi8-r"), prior: 9, writing: alphabetic, frequent: cyrillic},
@@ -152,8 +161,9 @@ func (s *script) costBetween(before, r, after rune) (cost float64) {
 		cost += costOutOfPlace
 	}
 	touchesASCII := isASCIILetter(before) || isASCIILetter(after)
+	isAlone := !unicode.IsLetter(before) && !unicode.IsLetter(after) // As à and è are.
 	switch {
-	case s.writing == accented && !touchesASCII, s.writing == ideographic && touchesASCII:
+	case s.writing == accented && !touchesASCII && !isAlone, s.writing == ideographic && touchesASCII:
 		cost += costOutOfPlace / 2.0
 	case s.writing == alphabetic && touchesASCII:
 		cost += costOutOfPlace

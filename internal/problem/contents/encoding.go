@@ -65,41 +65,49 @@ func (d *testDecoder) read(ref blob.Ref) ([]byte, error) {
 
 func isLegacyText(data []byte) bool { return !utf8.Valid(data) && !text.IsBinary(data) }
 
-// chooseEncoding makes one guess from all tests, since a short text alone says little. It reports whether any test needs decoding.
+// survey is what a problem's tests show of their encoding.
+type survey struct {
+	// sample has words of all legacy text, since a short text alone says little. firstLegacy names the first such file.
+	sample      []byte
+	firstLegacy string
+	hasUTF16    bool
+	// answersNeedIt is set if an answer is text, but not ASCII. Otherwise the task may be about bytes.
+	answersNeedIt bool
+}
+
+func (s *survey) add(name string, data []byte) {
+	s.hasUTF16 = s.hasUTF16 || text.UnmarkedUTF16(data).IsKnown()
+	if isLegacyText(data) && len(s.sample) < maxDecodedSize {
+		s.sample, s.firstLegacy = append(s.sample, text.Sample(data)...), cmp.Or(s.firstLegacy, name)
+	}
+}
+
+// chooseEncoding makes one guess for all tests. It reports whether any needs decoding.
 func (d *testDecoder) chooseEncoding() (needed bool, err error) {
-	var sample []byte
-	var firstInput, firstAnswer string
+	var found survey
 	for _, dataset := range d.problem.Datasets {
-		for i, ref := range []blob.Ref{dataset.Test.Answer, dataset.Test.Input} {
-			data, err := d.read(ref)
-			if err != nil {
-				return false, err
-			}
-			needed = needed || text.UnmarkedUTF16(data).IsKnown()
-			if !isLegacyText(data) {
-				continue
-			}
-			if len(sample) < maxDecodedSize {
-				sample = append(sample, text.Sample(data)...)
-			}
-			if isAnswer := i == 0; isAnswer && firstAnswer == "" {
-				firstAnswer = "the answer of test " + dataset.Name
-			} else if !isAnswer && firstInput == "" {
-				firstInput = "the input of test " + dataset.Name
-			}
+		answer, err := d.read(dataset.Test.Answer)
+		if err != nil {
+			return false, err
 		}
+		found.add("the answer of test "+dataset.Name, answer)
+		found.answersNeedIt = found.answersNeedIt || !text.IsASCII(answer) && !text.IsBinary(answer)
+		input, err := d.read(dataset.Test.Input)
+		if err != nil {
+			return false, err
+		}
+		found.add("the input of test "+dataset.Name, input)
 	}
-	if sample == nil {
-		return needed, nil
+	if found.sample == nil {
+		return found.hasUTF16, nil
 	}
-	chosen, isGuess := d.Encoding.OrGuess(sample)
+	chosen, isGuess := d.Encoding.OrGuess(found.sample)
 	switch {
-	case isGuess && (firstAnswer == "" || d.problem.Overrides.Strict || d.problem.Validator != nil):
-		// The task may be about bytes.
-		d.warnf("%s is not %s, and stays as it is; if it is text, --encoding names its encoding", cmp.Or(firstAnswer, firstInput), d.Expected())
-		return needed, nil
+	case isGuess && (!found.answersNeedIt || d.problem.Overrides.Strict || d.problem.Validator != nil):
+		d.warnf("%s is not %s, and stays as it is; if it is text, --encoding names its encoding", found.firstLegacy, d.Expected())
+		return found.hasUTF16, nil
 	case isGuess:
-		d.warnf("%s is not %s, so the tests are read as %s; if that is wrong, --encoding names their encoding", firstAnswer, d.Expected(), chosen)
+		d.warnf("%s is not %s, so the tests are read as %s; if that is wrong, --encoding names their encoding", found.firstLegacy, d.Expected(), chosen)
 	}
 	d.legacy = chosen
 	return true, nil
