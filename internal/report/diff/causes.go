@@ -161,7 +161,7 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 		case before.Test == nil || after.Test == nil:
 			note(!slices.Equal(before.Slices, after.Slices), "data: the input changed in", after.Name)
 		default:
-			x, y := before.Test, after.Test
+			x, y := before.Test.InUTF8(), after.Test.InUTF8()
 			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !slices.Equal(x.Files, y.Files), "data: the input changed in", after.Name)
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
