@@ -39,6 +39,7 @@ type HandIn struct {
 func Collect(paths []string, single bool, env Env) ([]HandIn, error) {
 	var handIns []HandIn
 	for _, name := range paths {
+		env := env.forArgument()
 		found, err := collectPath(name, single, env)
 		if err != nil {
 			return nil, err
@@ -46,14 +47,14 @@ func Collect(paths []string, single bool, env Env) ([]HandIn, error) {
 		if len(found) == 0 {
 			return nil, fmt.Errorf("%s: holds no submission", name)
 		}
+		for i := range found {
+			if err := found[i].unpack(env); err != nil {
+				return nil, err
+			}
+		}
 		handIns = append(handIns, found...)
 	}
 	nameHandIns(handIns)
-	for i := range handIns {
-		if err := handIns[i].unzip(env); err != nil {
-			return nil, err
-		}
-	}
 	return handIns, nil
 }
 
@@ -85,20 +86,27 @@ func collectPath(name string, single bool, env Env) ([]HandIn, error) {
 			return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 		}
 	}
-	if file := Given(name); !isFolder(name) && file.Ext() != ".zip" {
-		if slices.Contains([]string{".jsonl", ".ndjson"}, file.Ext()) || file.Ext() == "" && opensWithBrace(&file) {
-			return readJSONLines(file, env)
-		}
-		return []HandIn{{origin: file.Origin, Files: []File{file}, Direct: true}}, nil
+	if file := Given(name); !isFolder(name) && !IsArchive(name) {
+		return collectFile(file, env)
 	}
 	tree, err := OpenTree(name, env)
 	if err != nil {
 		return nil, err
 	}
+	if tree.isLoneFile {
+		return collectFile(tree.Files[0], env)
+	}
 	if single {
 		return []HandIn{{origin: namedFolder(name), Files: tree.Files}}, nil
 	}
 	return tree.handIns(), nil
+}
+
+func collectFile(file File, env Env) ([]HandIn, error) {
+	if slices.Contains([]string{".jsonl", ".ndjson"}, file.Ext()) || file.Ext() == "" && opensWithBrace(&file) {
+		return readJSONLines(file, env)
+	}
+	return []HandIn{{origin: file.Origin, Files: []File{file}, Direct: true}}, nil
 }
 
 // opensWithBrace looks into what may be a pipe, and leaves the file to be read once from its start.

@@ -13,4 +13,15 @@ type Env struct {
 	Encoding text.Encoding
 	// Warn is told what was guessed, and where input bends its format.
 	Warn func(string)
+
+	// hasGuessedNames keeps the archives of one command line argument to one warning.
+	hasGuessedNames *bool
+}
+
+// forArgument begins a command line argument, unless one is begun.
+func (e Env) forArgument() Env {
+	if e.hasGuessedNames == nil {
+		e.hasGuessedNames = new(bool)
+	}
+	return e
 }

@@ -28,6 +28,8 @@ type File struct {
 
 	// place is the path within a folder or zip, as stored; target is where the content is, past any links.
 	place, target string
+	// size is known for a file in an archive.
+	size int64
 }
 
 // Read hands the file's content to use. An error names the file.

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"regexp"
@@ -70,7 +69,7 @@ func FuzzZip(f *testing.F) {
 	f.Add(packMembers(f, chainOfFolders(3, "a", "b")))
 	f.Fuzz(func(t *testing.T, packed []byte) {
 		const limit = 1 << 20
-		tree, err := openZip("x.zip", io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))), limit)
+		tree, err := listPacked("x.zip", packed, limit, newSpool(t))
 		if err != nil {
 			return
 		}

@@ -22,7 +22,7 @@ type member struct {
 func listZipOf(tb testing.TB, members []member) (*Tree, error) {
 	tb.Helper()
 	packed := packMembers(tb, members)
-	return openZip("x.zip", io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))), 1<<20)
+	return listPacked("x.zip", packed, 1<<20, nil)
 }
 
 func packMembers(tb testing.TB, members []member) []byte {

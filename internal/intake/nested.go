@@ -10,75 +10,167 @@ import (
 	"gradestream/internal/blob"
 )
 
-// maxHandInZip bounds each zip in somebody's hand-in, and what all of them unpack to.
-const maxHandInZip = 128 << 20
+// Limits on the archives of one hand-in, all together.
+const (
+	// maxHandInSize bounds the files that count.
+	maxHandInSize = 128 << 20
+	// maxHandInRead also takes in what is passed over, such as a virtual environment, and the archives themselves.
+	maxHandInRead     = 1 << 30
+	maxHandInArchives = 1000
+	maxNesting        = 5
+)
 
-// unzip puts the content of each zip in its place. A bad one is its owner's fault, and stops nobody else.
-func (h *HandIn) unzip(env Env) error {
-	if !slices.ContainsFunc(h.Files, File.isZip) {
-		return nil
-	}
-	var files []File
-	room := int64(maxHandInZip)
-	for _, file := range h.Files {
-		if !file.isZip() {
-			files = append(files, file)
-			continue
-		}
-		inside, err := unzipHandIn(file, env, &room)
-		if errors.Is(err, blob.ErrSpool) {
-			return err
-		}
-		if err != nil {
-			file.Unusable = "a zip that cannot be used: " + err.Error()
-			files = append(files, file)
-		}
-		for _, packed := range inside {
-			if len(h.Files) > 1 {
-				packed.Path = path.Join(Stem(file.Path), packed.Path)
-			}
-			files = append(files, packed)
-		}
-	}
-	h.Files = files
-	return nil
+// handInArchives unpacks the archives of one hand-in.
+type handInArchives struct {
+	env Env
+	// scratch holds them whole. Only the files that count go on to the command's spool.
+	scratch *blob.Spool
+	budget  *budget
+	// room is what is left of maxHandInSize.
+	room   int64
+	opened int
 }
 
-func (f File) isZip() bool { return f.Ext() == ".zip" && f.Unusable == "" }
+// unpack puts the content of each archive in its place. A bad one is its owner's fault, and stops nobody else.
+func (h *HandIn) unpack(env Env) error {
+	isUnnamed := !h.Direct && len(h.Files) == 1 && h.Files[0].isArchiveWithoutExtension()
+	if !isUnnamed && !slices.ContainsFunc(h.Files, File.isArchive) {
+		return nil
+	}
+	scratch, err := blob.NewSpool()
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	archives := handInArchives{env: env, scratch: scratch, budget: newBudget(maxHandInRead), room: maxHandInSize}
+	if isUnnamed {
+		h.Files, err = archives.replace(h.Files[0], true, 1)
+	} else {
+		h.Files, err = archives.replaceAll(h.Files, 1)
+	}
+	return err
+}
 
-// unzipHandIn takes what the zip unpacks to from room.
-func unzipHandIn(file File, env Env, room *int64) ([]File, error) {
+func (f File) isArchive() bool { return f.Unusable == "" && IsArchive(f.Path) }
+
+func (f File) isArchiveWithoutExtension() bool {
+	return f.Unusable == "" && f.Ext() == "" && looksPacked(f.Head(headSize))
+}
+
+// replaceAll fails only if the spool does.
+func (a *handInArchives) replaceAll(files []File, depth int) (replaced []File, err error) {
+	for _, file := range files {
+		if !file.isArchive() {
+			replaced = append(replaced, file)
+			continue
+		}
+		inside, err := a.replace(file, len(files) == 1, depth)
+		if err != nil {
+			return nil, err
+		}
+		replaced = append(replaced, inside...)
+	}
+	return replaced, nil
+}
+
+// replace gives an archive's files, or the archive itself with why it cannot be used.
+func (a *handInArchives) replace(file File, isAlone bool, depth int) ([]File, error) {
+	tree, err := a.open(file, depth)
+	if err == nil {
+		err = a.keep(tree.Files)
+	}
+	if errors.Is(err, blob.ErrSpool) {
+		return nil, err
+	}
+	if err != nil {
+		file.Unusable = "an archive that cannot be used: " + err.Error()
+		if file.Ext() == ".zip" {
+			file.Unusable = "a zip that cannot be used: " + err.Error()
+		}
+		return []File{file}, nil
+	}
+	if tree.isLoneFile {
+		tree.Files[0].Path = path.Join(path.Dir(file.Path), tree.Files[0].Path)
+		return tree.Files, nil
+	}
+	inside, err := a.replaceAll(tree.Files, depth+1)
+	if stem := ArchiveStem(file.Path); !isAlone && canNameFile(path.Base(stem)) {
+		for i := range inside {
+			inside[i].Path = path.Join(stem, inside[i].Path)
+		}
+	}
+	return inside, err
+}
+
+func (a *handInArchives) open(file File, depth int) (*Tree, error) {
+	a.opened++
+	switch {
+	case depth > maxNesting:
+		return nil, fmt.Errorf("archives lie within each other more than %d deep", maxNesting)
+	case a.opened > maxHandInArchives:
+		return nil, fmt.Errorf("the submission holds more than %d archives", maxHandInArchives)
+	}
 	packed, err := file.Open()
 	if err != nil {
 		return nil, bareCause(err)
 	}
 	defer packed.Close()
-	ref, err := env.Spool.AddFrom(io.LimitReader(packed, maxHandInZip+1))
+	a.budget.limit = maxHandInRead
+	content, err := keep(a.scratch, &meter{r: packed, name: file.Path, budget: a.budget})
 	if err != nil {
-		return nil, err
+		return nil, bareCause(err)
 	}
-	if ref.Size > maxHandInZip {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", maxHandInZip>>20)
-	}
-	tree, err := openZip(file.Origin, env.Spool.Section(ref), max(*room, 0))
-	if err != nil {
-		return nil, err
-	}
-	if len(tree.Files) == 0 {
+	a.budget.limit = min(a.budget.bytes+maxUnpacked(content.Size()), maxHandInRead)
+	env := a.env
+	env.Spool = a.scratch
+	tree, err := openArchive(file.Origin, path.Base(file.Path), content, a.budget, env)
+	if err == nil && len(tree.Files) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	// Damage that showed only later would fail the whole command.
-	for _, inside := range tree.Files {
-		if inside.Unusable != "" || inside.target != inside.place {
+	return tree, err
+}
+
+// keep moves files to the command's spool. That also finds damage, which would fail the whole command if it showed later.
+func (a *handInArchives) keep(files []File) error {
+	counts := func(file File) bool { return file.Unusable == "" && !file.isArchive() }
+	room := a.room
+	// kept has an entry for each content, however many links lead to it.
+	kept := map[string]*io.SectionReader{}
+	for _, file := range files {
+		if _, known := kept[file.target]; known || !counts(file) {
 			continue
 		}
-		if err := inside.Read(func(r io.Reader) error {
-			size, err := io.Copy(io.Discard, r)
-			*room -= size
-			return err
-		}); err != nil {
-			return nil, fmt.Errorf("%s is damaged", inside.Path)
+		kept[file.target], room = nil, room-file.size
+		if room < 0 {
+			return tooLargeError{name: file.Path, what: "it unpacks to", limit: maxHandInSize}
 		}
 	}
-	return tree.Files, nil
+	for i, file := range files {
+		if !counts(file) {
+			continue
+		}
+		if kept[file.target] == nil {
+			content, err := a.keepOne(file)
+			if err != nil {
+				return err
+			}
+			kept[file.target], a.room = content, a.room-content.Size()
+		}
+		files[i].Open = opener(kept[file.target])
+	}
+	return nil
+}
+
+func (a *handInArchives) keepOne(file File) (content *io.SectionReader, err error) {
+	err = file.Read(func(r io.Reader) (err error) {
+		content, err = keep(a.env.Spool, r)
+		return err
+	})
+	if cause, isRefused := errors.AsType[refusal](err); isRefused {
+		return nil, cause
+	}
+	if err != nil && !errors.Is(err, blob.ErrSpool) {
+		return nil, fmt.Errorf("%s is damaged", file.Path)
+	}
+	return content, err
 }

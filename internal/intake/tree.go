@@ -29,9 +29,11 @@ type Tree struct {
 
 	// empty lists the folders that hold nothing, which may still stand for somebody.
 	empty []string
+	// isLoneFile is set for one compressed file, such as sum.py.gz.
+	isLoneFile bool
 }
 
-// OpenTree lists a folder or a zip. A zip stays open as long as the spool.
+// OpenTree lists a folder or an archive. An archive stays open as long as the spool.
 func OpenTree(name string, env Env) (*Tree, error) {
 	switch info, err := os.Stat(name); {
 	case err != nil:
@@ -51,7 +53,7 @@ func OpenTree(name string, env Env) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	tree, err := openZip(name, io.NewSectionReader(file, 0, info.Size()), maxUnpacked(info.Size()))
+	tree, err := openArchive(name, filepath.Base(name), io.NewSectionReader(file, 0, info.Size()), newBudget(maxUnpacked(info.Size())), env)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

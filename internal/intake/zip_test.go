@@ -88,7 +88,7 @@ func TestAStudentsBadZipHarmsNobodyElse(t *testing.T) {
 }
 
 func TestAStudentsZipsShareOneLimit(t *testing.T) {
-	class := files{"ana/a.zip": files{"a.c": strings.Repeat("x", 1000)}.Zip(t), "ana/b.zip": bomb(t, maxHandInZip-999)}
+	class := files{"ana/a.zip": files{"a.c": strings.Repeat("x", 1000)}.Zip(t), "ana/b.zip": bomb(t, maxHandInSize-999)}
 	t.Chdir(t.TempDir())
 	class.Write(t, ".")
 	if left := collect(t, ".")[0].Files[1]; !strings.Contains(left.Unusable, "unpacks to more than") {

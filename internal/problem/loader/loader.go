@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -67,7 +66,7 @@ func (l *Loader) override(loaded *problem.Problem) error {
 
 // open lists a folder or zip, and finds its format.
 func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
-	if info, err := os.Stat(name); err == nil && !info.IsDir() && !strings.EqualFold(filepath.Ext(name), ".zip") {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() && !intake.IsArchive(name) {
 		return nil, nil, fmt.Errorf("%s: expected a folder or a zip, found another kind of file", name)
 	}
 	tree, err := intake.OpenTree(name, l.Env.Env)

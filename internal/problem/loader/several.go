@@ -52,7 +52,7 @@ func findAmong(argument, named string) (string, error) {
 	namedBuiltIn, namesBuiltIn := solver.Find(named)
 	if isBuiltIn || isPackage(argument) {
 		absolute, _ := filepath.Abs(argument)
-		if own := filepath.Base(absolute); named == "" || named == own || named+".zip" == own || isBuiltIn && builtIn == namedBuiltIn {
+		if own := filepath.Base(absolute); named == "" || named == own || named == intake.ArchiveStem(own) || isBuiltIn && builtIn == namedBuiltIn {
 			return argument, nil
 		}
 		return "", fmt.Errorf("it is for the problem %q, not for %s; for several problems, name the folder that holds their packages", named, argument)
@@ -61,9 +61,9 @@ func findAmong(argument, named string) (string, error) {
 		return "", errors.New(`expected a "problem", since other submissions name theirs`)
 	}
 	if filepath.IsLocal(named) && !strings.ContainsAny(named, `/\`) && named != "." {
-		for _, path := range []string{named, named + ".zip"} {
+		for _, extension := range append([]string{""}, intake.ArchiveExtensions()...) {
 			// The separator keeps it from being taken for a built-in problem.
-			path = filepath.Clean(argument) + string(filepath.Separator) + path
+			path := filepath.Clean(argument) + string(filepath.Separator) + named + extension
 			if _, err := os.Stat(path); err == nil {
 				return path, nil
 			}
