@@ -7,11 +7,13 @@ import (
 
 	"gradestream/internal/report"
 	"gradestream/internal/service"
+	"gradestream/internal/text"
 )
 
 type verifyFlags struct {
 	batchFlags
 	problemFlags
+	encoding text.Encoding
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -28,13 +30,15 @@ one gets another verdict. Solutions in languages that cannot be run are only lis
 	}
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
+	addEncodingTo(cmd, &flags.encoding, "sources and tests")
 	return cmd
 }
 
 func (a *app) verify(ctx context.Context, flags *verifyFlags, path string) error {
 	return a.withBatch(flags.batchFlags, nil, func(opts service.BatchOptions) error {
 		return a.service.Verify(ctx, service.VerifyRequest{
-			BatchOptions: opts, Package: path, Overrides: flags.overrides(), OutputListsNotRun: a.format == report.Text,
+			BatchOptions: opts, Package: path, Overrides: flags.overrides(), Encoding: flags.encoding,
+			OutputListsNotRun: a.format == report.Text,
 		})
 	})
 }

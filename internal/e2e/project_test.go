@@ -48,6 +48,7 @@ func TestProjectsBuildAsForTheirAuthors(t *testing.T) {
 		"pycharm":  {testkit.Files{"app/run.py": "from lib import calc\n" + useCalc, "lib/calc.py": calc, "tests/test_calc.py": "import pytest"}, "app/run.py"},
 		"data":     {testkit.Files{"hw/sum.py": "assert open('k.bin', 'rb').read() == b'\\r\\n'\n" + pySum, "hw/k.bin": "\r\n"}, "hw/sum.py"},
 		"zipped":   {testkit.Files{"sum.c": cAdd + cUseAdd, "hw.zip": testkit.Files{"sum.c": cAdd + cUseAdd}.Zip(t)}, "sum.c"},
+		"unzipped": {testkit.Files{"hw/sum.py": pySum, "hw.zip": testkit.Files{"sum.py": pySum}.Zip(t)}, "hw/sum.py"},
 		"as-text":  {testkit.Files{"sum.py.txt": pySum}, "sum.py"},
 		"notebook": {testkit.Files{"sum.ipynb": `{"cells": [{"cell_type": "code", "source": ` + strconv.Quote(pySum) + `}]}`}, "sum.py"},
 	}

@@ -83,7 +83,7 @@ func sourceNameOf(file intake.File, languages language.Set) string {
 // unwrapSources puts such sources in their files' places, unless the hand-in has the source itself too.
 // It returns a note for each, by its new path.
 func (h *handIn) unwrapSources(languages language.Set) (notes map[string]string) {
-	h.files, notes = slices.Clone(h.Files), map[string]string{}
+	h.files, notes = withDistinctPaths(h.Files), map[string]string{}
 	for i, file := range h.files {
 		name := sourceNameOf(file, languages)
 		if name == "" || slices.ContainsFunc(h.files, func(other intake.File) bool { return other.Path == name }) {
@@ -101,6 +101,19 @@ func (h *handIn) unwrapSources(languages language.Set) (notes map[string]string)
 		}
 	}
 	return notes
+}
+
+// withDistinctPaths moves a file whose path is taken, as when hw.zip lies beside hw/, into a folder of its own.
+func withDistinctPaths(files []intake.File) []intake.File {
+	files = slices.Clone(files)
+	taken := map[string]bool{}
+	for i := range files {
+		for files[i].Unusable == "" && taken[files[i].Path] {
+			files[i].Path = "copy/" + files[i].Path
+		}
+		taken[files[i].Path] = taken[files[i].Path] || files[i].Unusable == ""
+	}
+	return files
 }
 
 // LeftOut is a file that is not graded.

@@ -115,7 +115,7 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 		h.note(concernLeftOut, leftOutNotes(leftOut)...)
 	}
 	if h.submission.Ungraded != "" {
-		h.submission.Kind, h.submission.Notes = grading.UngradedPart, nil
+		h.submission.Kind, h.submission.Notes = grading.UngradedPart, given.Notes
 	}
 	p.countConcerns(h)
 	p.schedule(h.submission, leftOut)
@@ -129,7 +129,7 @@ func (p *Plan) read(h *handIn) (err error) {
 		h.named, err = p.languages.Find(h.Language)
 		if err != nil {
 			h.giveUp(concernLanguage, err.Error())
-			return nil //nolint:nilerr // It is this hand-in's fault alone.
+			return nil
 		}
 	}
 	lang := cmp.Or(h.named, intake.LanguageOf(h.files, p.languages))

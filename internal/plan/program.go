@@ -53,8 +53,11 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, limit int64) error 
 	byPath := map[string]intake.File{}
 	input := project.HandIn{Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
 	for _, file := range h.files {
+		if file.Unusable != "" {
+			continue
+		}
 		byPath[file.Path] = file
-		if file.Unusable == "" && !p.isSourceOrHeader(h, file) {
+		if !p.isSourceOrHeader(h, file) {
 			input.Others = append(input.Others, file.Path)
 		}
 	}

@@ -15,6 +15,7 @@ type VerifyRequest struct {
 	BatchOptions
 	Package   string
 	Overrides grading.Overrides
+	Encoding  text.Encoding
 	// OutputListsNotRun says that the output names the solutions that cannot be run, so no warning need do so.
 	OutputListsNotRun bool
 }
@@ -29,7 +30,7 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) error {
 		return err
 	}
 	defer spool.Close()
-	load := s.newLoader(spool, nil, req.Overrides, text.Encoding{})
+	load := s.newLoader(spool, nil, req.Overrides, req.Encoding)
 	var loaded *problem.Problem
 	if err := readInput(ctx, func() (err error) {
 		loaded, err = load.Load(req.Package)
