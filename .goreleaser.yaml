@@ -44,6 +44,7 @@ archives:
       - deploy/nats
       - internal/language/builtin
       - internal/project/rules.yaml
+      - internal/intake/*.yaml
 
 nfpms:
   - formats: [deb]
@@ -66,6 +67,7 @@ nfpms:
       - {src: deploy/nats, dst: /usr/share/gradestream/deploy/nats}
       - {src: internal/language/builtin, dst: /usr/share/gradestream/internal/language/builtin}
       - {src: internal/project/rules.yaml, dst: /usr/share/gradestream/internal/project/rules.yaml}
+      - {src: internal/intake/*.yaml, dst: /usr/share/gradestream/internal/intake}
       - {src: completions/bash, dst: /usr/share/bash-completion/completions}
       - {src: completions/zsh, dst: /usr/share/zsh/vendor-completions}
       - {src: completions/fish, dst: /usr/share/fish/vendor_completions.d}

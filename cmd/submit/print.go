@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"gradestream/internal/grading"
@@ -17,10 +16,10 @@ import (
 const maxNamedFaults = 100
 
 // output prints a batch's results on standard output, and on standard error what is not clean in them.
-func (a *app) output(filter report.Filter) service.Output {
+func (a *app) output(wanted report.Filter) service.Output {
 	return func(batch string, manifest *grading.Manifest) (report.Writer, error) {
-		isNamed := func(s grading.Submission) bool { return s.Name == filter.Submission }
-		if filter.Submission != "" && !slices.ContainsFunc(manifest.Submissions, isNamed) {
+		filter, found := wanted.In(manifest)
+		if !found {
 			return nil, badInput(fmt.Errorf("batch %s has no submission %q", batch, filter.Submission))
 		}
 		p := &printer{

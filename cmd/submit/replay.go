@@ -43,7 +43,7 @@ goes on with the next record.`,
 	cmd.Flags().StringVar(&flags.after, "after", "", "with --all: start after the record that has this `cursor`")
 	cmd.Flags().StringVar(&flags.since, "since", "", "with --all: start at this `time` (2026-01-31, RFC 3339, or an age such as 2h)")
 	cmd.Flags().StringSliceVar(&flags.verdicts, "verdict", nil, "keep only these `verdicts`, such as WA,TLE")
-	cmd.Flags().StringVar(&flags.submission, "submission", "", "keep only the submission of this `name`, in full detail")
+	cmd.Flags().StringVar(&flags.submission, "submission", "", "keep only the submission of this `name` or id, in full detail")
 	_ = cmd.RegisterFlagCompletionFunc("verdict", completeVerdict)
 	return cmd
 }
@@ -65,7 +65,7 @@ func (a *app) replay(ctx context.Context, flags *replayFlags, args []string) err
 }
 
 func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.Filter) (err error) {
-	stream := batch.Stream{Follow: flags.follow}
+	stream := batch.Stream{Follow: flags.follow, Submission: filter.Submission}
 	switch {
 	case flags.after != "" && flags.since != "":
 		return usagef("give --after or --since, not both")
@@ -80,11 +80,11 @@ func (a *app) replayAll(ctx context.Context, flags *replayFlags, filter report.F
 	if a.formatName == "" {
 		a.format = report.JSONL
 	}
-	out := report.NewStream(a.console.stdout, a.reportOptions(filter))
+	out := report.NewStream(a.console.stdout, a.reportOptions(report.Filter{Verdicts: filter.Verdicts}))
 	faults := 0
 	stream.Flush = out.Flush
 	stream.Record = func(record grading.Record) error {
-		if !record.Verdict.Clean() && filter.KeepsSubmission(record.Submission) {
+		if !record.Verdict.Clean() {
 			a.notClean = true
 			faults++
 		}

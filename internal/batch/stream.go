@@ -47,6 +47,9 @@ type Stream struct {
 	Since  time.Time
 	Follow bool
 
+	// Submission, if set, keeps the records of the submission of this name or, in a batch that has none, of this id.
+	Submission string
+
 	Record func(grading.Record) error
 	// Flush is called after each message's records.
 	Flush func() error
@@ -155,6 +158,26 @@ func (r *streamReader) wants(ctx context.Context, result *grading.Result) (bool,
 	return lost, err
 }
 
+// goesByID reports whether a result has Submission for an id, and nobody in its batch has it for a name.
+func (r *streamReader) goesByID(ctx context.Context, result *grading.Result) (bool, error) {
+	if r.Submission == "" || !slices.ContainsFunc(result.Spans, func(span grading.Span) bool { return span.ID == r.Submission }) {
+		return false, nil
+	}
+	var manifest *grading.Manifest
+	batch, err := r.client.Current(ctx, result.Batch, result.BatchID)
+	if err == nil {
+		manifest, err = r.client.Manifest(ctx, batch)
+	}
+	if errors.Is(err, jobs.ErrNoBatch) || wire.Unreadable(err) {
+		// Its results outlive its list of names.
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Name == r.Submission }), nil
+}
+
 // visit gives a message's records. wanted remembers the answers of wants, by id.
 func (r *streamReader) visit(ctx context.Context, entry jobs.Entry, wanted map[string]bool) (err error) {
 	if entry.Fault != nil {
@@ -172,10 +195,17 @@ func (r *streamReader) visit(ctx context.Context, entry jobs.Entry, wanted map[s
 		r.given[id] = map[int]bool{}
 	}
 	r.given[id][result.Task] = true
+	byID, err := r.goesByID(ctx, result)
+	if err != nil {
+		return err
+	}
 	at := Cursor{Sequence: entry.Sequence}
 	for record := range result.Records() {
 		at.Records++
 		if at.Sequence == r.After.Sequence && at.Records <= r.After.Records {
+			continue
+		}
+		if r.Submission != "" && record.Submission != r.Submission && (!byID || record.ID != r.Submission) {
 			continue
 		}
 		record.Cursor = at.String()

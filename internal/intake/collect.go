@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gradestream/internal/text"
 )
@@ -22,7 +20,7 @@ type HandIn struct {
 	// Late is set if that system marks it so. Attachment is Canvas's id of one of its files, which feedback must name.
 	Late       bool
 	Attachment string
-	// Notes are sentences that say what was chosen or passed over.
+	// Notes are sentences that say which earlier attempts were passed over.
 	Notes []string
 	Files []File
 	// Direct is set for a file named on the command line.
@@ -37,6 +35,7 @@ type HandIn struct {
 // Collect lists the hand-ins that paths name. A folder or zip is a collection, with a
 // hand-in for each of its files and sub-folders, unless single is set.
 func Collect(paths []string, single bool, env Env) ([]HandIn, error) {
+	env.prune = true
 	var handIns []HandIn
 	for _, name := range paths {
 		env := env.forArgument()
@@ -48,9 +47,12 @@ func Collect(paths []string, single bool, env Env) ([]HandIn, error) {
 			return nil, fmt.Errorf("%s: holds no submission", name)
 		}
 		for i := range found {
+			// An archive that a build made is not worth unpacking.
+			found[i].dropLeftovers()
 			if err := found[i].unpack(env); err != nil {
 				return nil, err
 			}
+			found[i].dropLeftovers()
 		}
 		handIns = append(handIns, found...)
 	}
@@ -99,7 +101,14 @@ func collectPath(name string, single bool, env Env) ([]HandIn, error) {
 	if single {
 		return []HandIn{{origin: namedFolder(name), Files: tree.Files}}, nil
 	}
-	return tree.handIns(), nil
+	found := tree.class()
+	if err := found.seeThroughArchive(env); err != nil {
+		return nil, err
+	}
+	for _, remark := range found.remarks {
+		env.Warn(remark)
+	}
+	return found.handIns, nil
 }
 
 func collectFile(file File, env Env) ([]HandIn, error) {
@@ -124,46 +133,4 @@ func opensWithBrace(file *File) bool {
 	}
 	head, _ := content.Peek(64)
 	return bytes.HasPrefix(bytes.Join(bytes.Fields(text.Source(head)), nil), []byte(`{"`))
-}
-
-// handIns splits a collection by its top-level names, or by person where a course system wrote them.
-func (t *Tree) handIns() []HandIn {
-	byTop := map[string]*item{}
-	itemOf := func(place string, isFolder bool) (*item, string) {
-		top, rest, isInside := strings.Cut(place, "/")
-		if byTop[top] == nil {
-			byTop[top] = &item{name: top, isFolder: isFolder || isInside}
-		}
-		return byTop[top], rest
-	}
-	for _, folder := range t.empty {
-		itemOf(folder, true)
-	}
-	for _, file := range t.Files {
-		owner, rest := itemOf(file.place, false)
-		if top, _, _ := strings.Cut(file.target, "/"); file.Unusable == "" && top != owner.name {
-			file.Unusable = linkLeaves("the submission").Error()
-		}
-		if owner.isFolder {
-			file.Path = cleanName(rest)
-		}
-		owner.files = append(owner.files, file)
-	}
-	items := make([]*item, 0, len(byTop))
-	for _, one := range byTop {
-		items = append(items, one)
-	}
-	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.name, b.name) })
-	handIns := groupByPerson(items, isCanvas(items, canvasDownload.MatchString(filepath.Base(t.Origin))))
-	for i := range handIns {
-		handIns[i].origin = filepath.Join(t.Origin, handIns[i].origin)
-	}
-	return handIns
-}
-
-// item is a top-level file or folder of a collection.
-type item struct {
-	name     string
-	isFolder bool
-	files    []File
 }

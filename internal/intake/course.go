@@ -1,136 +1,133 @@
 package intake
 
 import (
-	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
+	"time"
 )
 
-var (
-	// Full name, id, and in a flat download the file's own name.
-	moodleName = regexp.MustCompile(`(?s)^(.+?)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?$`)
-	// Name, user id, then the attachment's id and the file's own name, or a text or link entry.
-	canvasName = regexp.MustCompile(`(?s)^(.+?)(?:_LATE|_late)?_([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$`)
-	// Browsers number a second download.
-	canvasDownload = regexp.MustCompile(`^submissions[ (\d)-]*\.zip$`)
-	// Canvas numbers a file whose name the user has uploaded before.
-	reupload = regexp.MustCompile(`(?s)^(.+)-\d{1,3}(\.[^.]+)$`)
-)
-
-// person is whom a course system's file name points to.
-type person struct{ name, id string }
+// person is whom a course system's file name points to. assignment is set where the name tells that too.
+type person struct{ name, id, assignment string }
 
 // upload is an item as a course system named it.
 type upload struct {
 	person
+	item             *item
 	file, attachment string
+	late             bool
+	// attempt is the time of handing in as the name has it, where a download holds every attempt.
+	// at is that time, or zero if it cannot be read.
+	attempt string
+	at      time.Time
+	// isReceipt is set for what the system itself wrote about an attempt.
+	isReceipt bool
 }
 
-func moodleUpload(one *item) (upload, bool) {
-	parts := moodleName.FindStringSubmatch(one.name)
-	if parts == nil {
-		return upload{}, false
+// hasCourseName reports whether a course system surely named an item. Canvas's names are known only in company.
+func hasCourseName(one *item) bool {
+	return moodleName.MatchString(one.name) || blackboardName.MatchString(one.name) || brightspaceName.MatchString(one.name) ||
+		canvasAnonymous.MatchString(one.name) || !one.isFolder && hasCanvasIDs.MatchString(one.name)
+}
+
+// isCourseDownload reports whether a course system named the items, for more than one person.
+func isCourseDownload(items []*item) bool {
+	people := map[person]bool{}
+	for _, found := range readUploads(items, false) {
+		people[found.person] = true
 	}
-	return upload{person: person{parts[1], parts[2]}, file: parts[3]}, true
+	return len(people) > 1
 }
 
-func canvasUpload(one *item) (upload, bool) {
-	parts := canvasName.FindStringSubmatch(one.name)
-	if parts == nil || one.isFolder {
-		return upload{}, false
+// readUploads reads the names of those items that a course system named.
+func readUploads(items []*item, savedAsCanvas bool) map[*item]upload {
+	systems := []func(*item) (upload, bool){moodleUpload, newBlackboard(items).upload, brightspaceUpload}
+	if isCanvas(items, savedAsCanvas) {
+		systems = append(systems, canvasUpload)
 	}
-	return upload{person{parts[1], parts[2]}, cmp.Or(parts[4], parts[5]), parts[3]}, true
-}
-
-// isCanvas asks for more than matching names, since hw_1_1001_ana.c and hw_1_1002_ben.c match too and must not be merged.
-// savedAsCanvas says that the collection has the file name that Canvas gives a download.
-func isCanvas(items []*item, savedAsCanvas bool) bool {
-	matches, longIDs := 0, true
-	names, nameOfID, seen := map[string]bool{}, map[string]string{}, map[upload]bool{}
+	uploads := map[*item]upload{}
 	for _, one := range items {
-		found, ok := canvasUpload(one)
-		if !ok {
-			continue
+		for _, read := range systems {
+			if found, ok := read(one); ok {
+				found.item = one
+				uploads[one] = found
+				break
+			}
 		}
-		// The members of a group share an attachment, but one person never has it twice.
-		key := upload{person: found.person, attachment: found.attachment}
-		if found.attachment != "" && seen[key] {
-			return false
-		}
-		// An id has one name, and a single digit that files share is an exercise's number.
-		if name, known := nameOfID[found.id]; known && (name != found.name || len(found.id) == 1) {
-			return false
-		}
-		matches, names[found.name], nameOfID[found.id], seen[key] = matches+1, true, found.name, true
-		longIDs = longIDs && (found.attachment == "" || len(found.attachment) >= 3)
 	}
-	// One name on everything is more likely the assignment's than a student's.
-	return 2*matches >= len(items) && (len(names) > 1 || longIDs && (matches == 1 || savedAsCanvas))
+	return uploads
 }
 
 // groupByPerson makes a hand-in of each person's uploads, and one of each other item.
-func groupByPerson(items []*item, canvas bool) []HandIn {
-	var handIns []HandIn
-	index, namesakes := map[person]int{}, map[string]int{}
-	uploads := map[int][]upload{}
+// savedAsCanvas says that the collection has the file name that Canvas gives a download.
+func (c *class) groupByPerson(items []*item, savedAsCanvas bool) []HandIn {
+	uploads, logins := readUploads(items, savedAsCanvas), classroomLogins(items)
+	byPerson, namesakes := map[person][]upload{}, map[string]int{}
 	for _, one := range items {
-		found, ok := moodleUpload(one)
-		if !ok && canvas {
-			found, ok = canvasUpload(one)
-		}
-		if !ok {
-			handIns = append(handIns, HandIn{origin: one.name, Files: one.files})
-			continue
-		}
-		at, known := index[found.person]
-		if !known {
-			at, index[found.person] = len(handIns), len(handIns)
-			namesakes[cleanName(found.name)]++
-			handIns = append(handIns, HandIn{origin: found.name, ID: found.id})
-		}
-		for _, file := range one.files {
-			if !one.isFolder && canNameFile(found.file) {
-				file.Path = cleanName(found.file)
+		if found, ok := uploads[one]; ok {
+			if byPerson[found.person] == nil {
+				namesakes[cleanName(found.name)]++
 			}
-			handIns[at].Files, uploads[at] = append(handIns[at].Files, file), append(uploads[at], found)
+			byPerson[found.person] = append(byPerson[found.person], found)
 		}
 	}
-	for who, at := range index {
-		if namesakes[cleanName(who.name)] > 1 {
-			handIns[at].origin = fmt.Sprintf("%s (%s)", who.name, who.id)
+	var handIns []HandIn
+	for _, one := range items {
+		found, ok := uploads[one]
+		switch own := byPerson[found.person]; {
+		case !ok:
+			handIns = append(handIns, HandIn{origin: one.name, ID: logins[one], Files: one.files})
+		case own[0].item == one:
+			handIn := c.handInOf(own)
+			if namesakes[cleanName(handIn.origin)] > 1 && handIn.ID != "" {
+				handIn.origin = fmt.Sprintf("%s (%s)", handIn.origin, handIn.ID)
+			}
+			handIns = append(handIns, handIn)
 		}
-		undoReuploads(handIns[at].Files, uploads[at])
 	}
 	return handIns
 }
 
-func canNameFile(name string) bool { return name != "" && name != "." && name != ".." }
-
-// undoReuploads gives Canvas files back the names by which the others include them, and keeps the newest of each.
-func undoReuploads(files []File, uploads []upload) {
-	byOriginal := map[string][]int{}
-	for i, file := range files {
-		if uploads[i].attachment != "" {
-			original := reupload.ReplaceAllString(file.Path, "$1$2")
-			byOriginal[original] = append(byOriginal[original], i)
-		}
+// handInOf joins the uploads of one person's last attempt.
+func (c *class) handInOf(uploads []upload) HandIn {
+	who := uploads[0].person
+	handIn := HandIn{origin: who.name, ID: cleanName(who.id)}
+	attempts := map[string]bool{}
+	for _, one := range uploads {
+		attempts[one.attempt] = true
 	}
-	for original, twins := range byOriginal {
-		// Without part.c beside them, part-1.c and part-2.c are two files. Java's names hold no hyphen.
-		if len(twins) > 1 && path.Ext(original) != ".java" && !slices.ContainsFunc(twins, func(i int) bool { return files[i].Path == original }) {
+	last := slices.MaxFunc(uploads, func(a, b upload) int { return a.at.Compare(b.at) })
+	unordered := len(attempts) > 1 && slices.ContainsFunc(uploads, func(one upload) bool { return one.at.IsZero() })
+	if unordered {
+		c.remark("cannot tell from the dates which attempt of %s is the last; remove the others", cleanName(who.name))
+	} else if len(attempts) > 1 {
+		handIn.Notes = []string{fmt.Sprintf("Of %d attempts the last counts, that of %s.", len(attempts), last.at.Format("2006-01-02 15:04"))}
+	}
+	var ofFile []upload
+	for _, one := range uploads {
+		if one.isReceipt || !unordered && !one.at.Equal(last.at) {
+			c.superseded += len(one.item.files)
 			continue
 		}
-		newest := slices.MaxFunc(twins, func(a, b int) int {
-			x, y := uploads[a].attachment, uploads[b].attachment
-			return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
-		})
-		for _, i := range twins {
-			if i != newest {
-				files[i].Unusable = "replaced by a later upload"
+		handIn.Late = handIn.Late || one.late
+		for _, file := range one.item.files {
+			if !one.item.isFolder && canNameFile(one.file) {
+				file.Path = cleanName(one.file)
+				file.leftover = isLeftover(file.Path, 0, nil)
 			}
+			if unordered {
+				file.Path = path.Join(cleanName(one.attempt), file.Path)
+			}
+			handIn.Files, ofFile = append(handIn.Files, file), append(ofFile, one)
 		}
-		files[newest].Path = original
 	}
+	handIn.Notes = append(handIn.Notes, undoReuploads(handIn.Files, ofFile)...)
+	for i, file := range handIn.Files {
+		if handIn.Attachment == "" || file.Unusable == "" && ofFile[i].attachment != "" {
+			handIn.Attachment = ofFile[i].attachment
+		}
+	}
+	return handIn
 }
+
+func canNameFile(name string) bool { return name != "" && name != "." && name != ".." }

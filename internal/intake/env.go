@@ -14,6 +14,8 @@ type Env struct {
 	// Warn is told what was guessed, and where input bends its format.
 	Warn func(string)
 
+	// prune is set while hand-ins are read: unlike a problem, they are listed without what tools left in them.
+	prune bool
 	// hasGuessedNames keeps the archives of one command line argument to one warning.
 	hasGuessedNames *bool
 }

@@ -30,6 +30,7 @@ type File struct {
 	place, target string
 	// size is known for a file in an archive.
 	size int64
+	provenance
 }
 
 // Read hands the file's content to use. An error names the file.
@@ -81,7 +82,7 @@ func Datasets(paths []string, folders bool) ([]File, error) {
 			files = append(files, Given(name))
 			continue
 		}
-		tree, err := openFolder(name)
+		tree, err := openFolder(name, Env{})
 		if err != nil {
 			return nil, err
 		}

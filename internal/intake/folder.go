@@ -11,7 +11,7 @@ import (
 // folder is a volume on disk.
 type folder struct{ origin, root string }
 
-func openFolder(name string) (*Tree, error) {
+func openFolder(name string, env Env) (*Tree, error) {
 	root, err := filepath.Abs(name)
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
@@ -19,7 +19,7 @@ func openFolder(name string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}, links: newLinks()}
+	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}, links: newLinks(), prune: env.prune}
 	if err := w.walk(".", "", []string{"."}); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -34,7 +34,8 @@ func wantSoundHandIns(t *testing.T, handIns []HandIn) (files int) {
 
 func wantNoFileLost(t *testing.T, tree *Tree) {
 	t.Helper()
-	if files := wantSoundHandIns(t, tree.handIns()); files != len(tree.Files) {
+	found := tree.class()
+	if files := wantSoundHandIns(t, found.handIns) + len(found.paperwork) + found.superseded; files != len(tree.Files) {
 		t.Errorf("the hand-ins have %d of %d files", files, len(tree.Files))
 	}
 }

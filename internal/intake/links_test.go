@@ -64,7 +64,7 @@ func listFolderOf(tb testing.TB, members []member) (*Tree, error) {
 			tb.Fatal(err)
 		}
 	}
-	return openFolder(root)
+	return openFolder(root, Env{})
 }
 
 // chainOfFolders links each folder to the next under each of the names.

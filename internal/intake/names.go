@@ -63,3 +63,17 @@ func numberTwins(names []string) []string {
 	}
 	return names
 }
+
+// sharedPrefix is the longest beginning of all names that ends in a separator.
+func sharedPrefix(names []string, separator string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	prefix := names[0]
+	for _, name := range names {
+		for !strings.HasPrefix(name, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+	return prefix[:strings.LastIndex(prefix, separator)+1]
+}

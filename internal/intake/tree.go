@@ -39,7 +39,7 @@ func OpenTree(name string, env Env) (*Tree, error) {
 	case err != nil:
 		// Opening it will say why.
 	case info.IsDir():
-		return openFolder(name)
+		return openFolder(name, env)
 	case !info.Mode().IsRegular():
 		// Opening a pipe waits for a writer, and a zip is read from its end.
 		return nil, fmt.Errorf("%s: expected a folder or a zip, found a pipe or a device", name)
@@ -94,6 +94,11 @@ type walker struct {
 	volume volume
 	links  *links
 	seen   int
+	// prune lists what tools left as one unusable file each, and does not look inside.
+	prune bool
+	// tool and listed are the nearest tool's folder and the entries of the folder that is being walked.
+	tool   *toolFolder
+	listed []entry
 }
 
 // walk lists the real folder dir as prefix. above holds the real folders that lead to it, to notice loops.
@@ -102,7 +107,15 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return isLitter(e.name) })
+	entries = slices.DeleteFunc(entries, func(e entry) bool {
+		// It shows that a folder is somebody's clone.
+		return isLitter(e.name) && (!w.prune || e.name != ".git")
+	})
+	if w.prune {
+		outer, neighbours := w.tool, w.listed
+		w.tool, w.listed = toolFolderAt(prefix, entries, neighbours, outer), entries
+		defer func() { w.tool, w.listed = outer, neighbours }()
+	}
 	if err := w.links.count(dir, prefix, entries); err != nil {
 		return err
 	}
@@ -116,7 +129,10 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 		}
 		name, mode := path.Join(prefix, entry.name), entry.mode
 		file := File{Path: cleanName(name), Origin: filepath.Join(w.Origin, name), Unusable: entry.unusable, place: name, target: path.Join(dir, entry.name)}
-		if mode&fs.ModeSymlink != 0 {
+		file.provenance = provenance{leftover: w.prune && isLeftover(name, mode, w.tool), tool: w.tool, walked: name}
+		if file.leftover {
+			file.Unusable = whyLeftover
+		} else if mode&fs.ModeSymlink != 0 {
 			file.target, mode, err = w.links.follow(w.volume, file.target)
 			if err != nil {
 				file.Unusable, file.LeadsOutside = err.Error(), errors.Is(err, errLinkLeaves)
@@ -145,10 +161,14 @@ func (w *walker) walk(dir, prefix string, above []string) error {
 func (t *Tree) places() []string {
 	places := slices.Clone(t.empty)
 	for _, file := range t.Files {
-		places = append(places, file.place)
+		if !file.isTopLeftover() {
+			places = append(places, file.place)
+		}
 	}
 	return places
 }
+
+func (f File) isTopLeftover() bool { return f.leftover && !strings.Contains(f.place, "/") }
 
 // enterSoleFolder takes a zip's only top-level folder for its root, unless that is one student's.
 func (t *Tree) enterSoleFolder() {
@@ -160,9 +180,10 @@ func (t *Tree) enterSoleFolder() {
 			return
 		}
 	}
-	if moodleName.MatchString(root) {
+	if root == "" || hasCourseName(&item{name: root, isFolder: true}) {
 		return
 	}
+	t.Files = slices.DeleteFunc(t.Files, File.isTopLeftover)
 	for i := range t.Files {
 		file := &t.Files[i]
 		file.place, file.target = strings.TrimPrefix(file.place, root+"/"), strings.TrimPrefix(file.target, root+"/")

@@ -90,7 +90,7 @@ func openArchive(origin, name string, content *io.SectionReader, limits *budget,
 			return nil, err
 		}
 	}
-	w := walker{Tree: tree, volume: a, links: newLinks()}
+	w := walker{Tree: tree, volume: a, links: newLinks(), prune: env.prune}
 	if err := w.walk(".", "", []string{"."}); err != nil {
 		return nil, err
 	}

@@ -41,8 +41,26 @@ type Filter struct {
 	// Verdicts keeps the cases with one of these verdicts or, where a row stands
 	// for a submission, the submissions that have such a case.
 	Verdicts []grading.Verdict
-	// Submission keeps the submission of exactly this name.
+	// Submission keeps the submission of exactly this name or, after In, of this id.
 	Submission string
+
+	// owners are the names of the submissions that have it for their id.
+	owners []string
+}
+
+// In fits the filter to a batch: if no submission there has the name, it is taken for an id.
+// found is false if it is neither.
+func (f *Filter) In(manifest *grading.Manifest) (fitted Filter, found bool) {
+	fitted = Filter{Verdicts: f.Verdicts, Submission: f.Submission}
+	if f.Submission == "" || slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Name == f.Submission }) {
+		return fitted, true
+	}
+	for i := range manifest.Submissions {
+		if s := &manifest.Submissions[i]; s.ID == f.Submission {
+			fitted.owners = append(fitted.owners, s.Name)
+		}
+	}
+	return fitted, len(fitted.owners) > 0
 }
 
 func (f *Filter) keepsAll() bool { return len(f.Verdicts) == 0 && f.Submission == "" }
@@ -53,7 +71,7 @@ func (f *Filter) keepsVerdict(verdict grading.Verdict) bool {
 
 // KeepsSubmission reports whether the filter lets a submission through.
 func (f *Filter) KeepsSubmission(name string) bool {
-	return f.Submission == "" || f.Submission == name
+	return f.Submission == "" || f.Submission == name || slices.Contains(f.owners, name)
 }
 
 // keepsRecord drops pending cases, which have no record yet.
