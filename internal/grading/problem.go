@@ -30,7 +30,8 @@ type Problem struct {
 	// Languages, if set, are the only ones allowed.
 	Languages []string `json:"languages,omitempty"`
 	// FileWriting lets programs write in their working folder.
-	FileWriting bool `json:"file_writing,omitempty"`
+	FileWriting bool       `json:"file_writing,omitempty"`
+	Assignment  Assignment `json:"assignment,omitzero"`
 	// Forgiving grades a program that works for its author, though it bends its language's rules.
 	Forgiving bool `json:"forgiving,omitempty"`
 	// ExactNumbers keeps a tolerance that is meant for fractions from letting a wrong whole number pass.
@@ -45,6 +46,7 @@ type Overrides struct {
 	Time       time.Duration `json:"time_ns,omitempty"`
 	Memory     int64         `json:"memory_bytes,omitempty"`
 	Comparison Comparison    `json:"validator_args,omitzero"`
+	Match      Match         `json:"match,omitempty"`
 	// Strict turns forgiving off.
 	Strict bool `json:"strict,omitempty"`
 	// Encoding names that of text that is not UTF-8.
@@ -119,6 +121,7 @@ func (p *Problem) blobs() []blob.Ref {
 			blobs = append(blobs, blobsOf(program.Files)...)
 		}
 	}
+	blobs = append(blobs, blobsOf(p.Assignment.With)...)
 	for _, files := range p.Included {
 		blobs = append(blobs, blobsOf(files)...)
 	}
@@ -195,6 +198,11 @@ type Test struct {
 	Files []SourceFile `json:"files,omitempty"`
 	// Decoded is set if the input or the answer is text in another encoding than UTF-8.
 	Decoded *DecodedTest `json:"decoded,omitempty"`
+	TestRules
+	// Points is what the test is worth. If no test of its problem has any, each case is worth one.
+	Points float64 `json:"points,omitempty"`
+	// Visible is set for a test that feedback may show, beside those under sample/.
+	Visible bool `json:"visible,omitempty"`
 }
 
 // DecodedTest is a test's text as UTF-8.

@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -40,6 +41,11 @@ type Format interface {
 type Env struct {
 	intake.Env
 	Languages language.Set
+	// Match and Solution are what flags ask for, in place of a folder's own settings.
+	Match    grading.Match
+	Solution *intake.HandIn
+	// AreExercises, if set, tells whether the hand-ins take the sub-folders of these names for exercises.
+	AreExercises func(names []string) bool
 }
 
 // Problem is what a manifest holds of a problem, with what only planning needs.
@@ -49,6 +55,11 @@ type Problem struct {
 	// Solutions are a package's own submissions.
 	Solutions []ReferenceSolution
 	Timing    Timing
+	// Solution, if set, is the program that gives the answers to the tests whose indexes Unanswered lists.
+	Solution   *intake.HandIn
+	Unanswered []int
+	// Exercises, if set, are the problems that it consists of. It then has no tests of its own.
+	Exercises []*Problem
 	// Suite is set for a built-in problem on its own datasets.
 	Suite bool
 }
@@ -82,6 +93,7 @@ func (p *Problem) Override(o grading.Overrides) {
 	if o.Encoding != "" {
 		p.Overrides.Encoding = o.Encoding
 	}
+	p.Overrides.Match = cmp.Or(o.Match, p.Overrides.Match)
 	if o.Strict {
 		p.Overrides.Strict, p.Forgiving = true, false
 	}

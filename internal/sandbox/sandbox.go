@@ -29,6 +29,8 @@ type Spec struct {
 	Read []string
 	// Write lists the folders it may read and write in.
 	Write []string
+	// Workspace, if set, is a private folder in Write, where it may do what build tools and libraries expect.
+	Workspace string
 	// Spawn lets it fork and exec. Otherwise it may only start threads.
 	Spawn bool
 	// IgnoreBrokenPipe starts it with SIGPIPE ignored.
@@ -77,6 +79,8 @@ type Outcome struct {
 type Refusals struct {
 	// Process says that it tried to fork or exec without Spec.Spawn.
 	Process bool
+	// Network says that it tried to open a network socket.
+	Network bool
 	// Write is the first path that it was not allowed to create or to open for writing, as the program gave it:
 	// any bytes, cut at 256. What runtimes try of their own accord is left out.
 	Write string

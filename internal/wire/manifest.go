@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gradestream/internal/blob"
@@ -24,12 +25,15 @@ func neededVersion(manifest *grading.Manifest) int {
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
-		if problem.Forgiving && hasPrograms {
+		if problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
 			return 2
 		}
 		for _, dataset := range problem.Datasets {
 			if dataset.Test == nil {
 				continue
+			}
+			if dataset.Test.TestRules != (grading.TestRules{}) || dataset.Test.Points != 0 {
+				return 2
 			}
 			comparison, _ := problem.ComparisonFor(dataset.Test) // A package's own validator has other arguments.
 			if dataset.Test.Decoded != nil || dataset.Test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance() {
