@@ -96,3 +96,26 @@ func (p *Problem) HasCommands() bool {
 func (p *Problem) HasUnitTests() bool {
 	return slices.ContainsFunc(p.Datasets, func(d Dataset) bool { return d.Test != nil && d.Test.Unit != nil })
 }
+
+// AllowsFiles reports whether each test has a private folder to write in.
+func (p *Problem) AllowsFiles() bool {
+	return p.Assignment.AllowFiles || p.Assignment.OutputFile != "" || p.HasCommands() || p.HasUnitTests()
+}
+
+// AllowsProcesses reports whether programs may fork and exec.
+func (p *Problem) AllowsProcesses() bool {
+	return p.Assignment.AllowProcesses || p.HasCommands() || p.HasUnitTests()
+}
+
+// TimeFor is the CPU time limit of a language on a test, which is nil for a built-in problem.
+func (p *Problem) TimeFor(language string, test *Test) time.Duration {
+	if test != nil && test.Time > 0 && p.Overrides.Time == 0 {
+		return test.Time
+	}
+	return p.Limits.TimeFor(language)
+}
+
+// StartsProgram reports whether some test starts the program itself, and not a command.
+func (p *Problem) StartsProgram() bool {
+	return slices.ContainsFunc(p.Datasets, func(d Dataset) bool { return d.Test == nil || d.Test.Run == "" })
+}

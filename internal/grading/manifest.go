@@ -72,6 +72,10 @@ type Program struct {
 	// Class, if set, is the Java class to start. Launcher, if set, is the path of a file that is run in order to start Main.
 	Class    string `json:"class,omitempty"`
 	Launcher string `json:"launcher,omitempty"`
+	// HandedIn is all of the hand-in. It is kept where commands work on it, or the teacher's files join it.
+	HandedIn []SourceFile `json:"handed_in,omitempty"`
+	// Flags are the problem's for its compiler. They are set only for the build.
+	Flags []string `json:"-"`
 	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
 	Refused string `json:"refused,omitempty"`
 }
@@ -93,6 +97,8 @@ type SourceFile struct {
 	AsIs bool `json:"as_is,omitempty"`
 	// Generated is set for a file that was not handed in, but is needed to build the rest.
 	Generated bool `json:"generated,omitempty"`
+	// Teachers is set for one of the problem's own files.
+	Teachers bool `json:"teachers,omitempty"`
 	// FirstHash, where the encoding was guessed, is the hash of the text as the first release read it. It is not stored.
 	FirstHash string `json:"-"`
 }
@@ -276,11 +282,20 @@ func (m *Manifest) BlobsOf(task int) []blob.Ref {
 		case SolvePart:
 			blobs = append(blobs, m.Problems[0].Datasets[part.Dataset].Slices[part.Slice].Input)
 		case ProgramPart:
-			blobs = append(blobs, blobsOf(m.SubmissionOf(part).Program.Files)...)
+			program := m.SubmissionOf(part).Program
+			blobs = append(blobs, blobsOf(slices.Concat(program.Files, program.HandedIn))...)
 		case AnswerPart:
 			// All pieces, since a wrong one is PE or WA by the whole answer.
 			blobs = append(blobs, m.SubmissionOf(part).Answers[part.Dataset].Pieces...)
 		}
 	}
 	return slices.DeleteFunc(blobs, func(ref blob.Ref) bool { return ref.Text != "" })
+}
+
+// OwnFiles lists what was handed in, as far as it is stored.
+func (p *Program) OwnFiles() []SourceFile {
+	if p.HandedIn != nil {
+		return p.HandedIn
+	}
+	return slices.DeleteFunc(slices.Clone(p.Files), func(file SourceFile) bool { return file.Generated })
 }

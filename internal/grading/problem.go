@@ -89,17 +89,22 @@ func (p *Problem) CountsSpace(test *Test) bool {
 	return slices.Contains(p.ValidatorArgsFor(test), argSpaceSensitive)
 }
 
-// WithIncluded returns a program with the problem's included files, which replace its own of the same name.
-func (p *Problem) WithIncluded(program *Program) *Program {
-	included, ok := p.Included[program.Language]
-	if !ok {
-		included = p.Included[AnyLanguage]
+// IncludedFor lists the files that a package adds to programs in a language.
+func (p *Problem) IncludedFor(language string) []SourceFile {
+	if included, ok := p.Included[language]; ok {
+		return included
 	}
+	return p.Included[AnyLanguage]
+}
+
+// WithIncluded returns a program with the problem's flags and included files, which replace its own of the same name.
+func (p *Problem) WithIncluded(program *Program) *Program {
+	included := p.IncludedFor(program.Language)
 	own := slices.DeleteFunc(slices.Clone(program.Files), func(file SourceFile) bool {
 		return slices.ContainsFunc(included, func(other SourceFile) bool { return other.Path == file.Path })
 	})
 	joined := *program
-	joined.Files = slices.Concat(own, included)
+	joined.Files, joined.Flags = slices.Concat(own, included), p.Assignment.Flags[program.Language]
 	return &joined
 }
 

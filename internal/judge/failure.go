@@ -17,27 +17,37 @@ const (
 	// maxCauseSize bounds what one line of a message quotes of a program or a compiler.
 	maxCauseSize = 300
 	maxWarnings  = 5
+	// From firstShellCode up, a shell's exit code means that a program could not start, or was killed.
+	firstShellCode = 126
 
 	outputWasRight = "its output until then was right"
 	// outputBeganRight is for a program that ends by asking for a key, and finds no more input.
 	outputBeganRight = "its output was right, but for more at its end"
 )
 
-// failedRun is a run that crashed or passed a limit.
-type failedRun struct {
+// endedRun is a run that is over, with what is needed to explain a failure.
+type endedRun struct {
 	job     runner.Job
 	outcome runner.Outcome
 	// input is the path of the file that it read.
 	input string
 	// outputNote is what is known of its output, if that is to its credit.
 	outputNote string
+	rules      grading.TestRules
+	// printed is the end of its output, for a test that has no answer to show that beside.
+	printed string
 }
 
 // recordFailedRun gives a failed run its verdict. The message's first line, which a gradebook
 // shows, has every cause that is known. It holds no measured figure, so equal runs read the same.
-func (e *evaluation) recordFailedRun(ctx context.Context, run failedRun, span *grading.Span) error {
+func (e *evaluation) recordFailedRun(ctx context.Context, run endedRun, span *grading.Span) error {
 	span.Verdict, span.Message = verdictOf(run.job, run.outcome)
 	crashed := run.outcome.Exceeded == ""
+	if exited := crashed && run.outcome.Signal == 0; exited && run.rules.Exit != 0 {
+		span.Verdict, span.Message = grading.WA, fmt.Sprintf("%s, and the test expects %d", span.Message, run.rules.Exit)
+	} else if exited && run.rules.AnyOutput && run.rules.Run != "" && run.outcome.ExitCode < firstShellCode {
+		span.Verdict, span.Message = grading.WA, "the test's command "+run.outcome.Ending()
+	}
 	if crashed {
 		span.Message += e.crashCause(run.outcome.Stderr)
 	}
@@ -47,6 +57,9 @@ func (e *evaluation) recordFailedRun(ctx context.Context, run failedRun, span *g
 	}
 	// As with a compiler's text, one case carries the rest for all.
 	first := exampleOf(run.input, span)
+	if run.printed != "" {
+		first.Message += "\n" + run.printed
+	}
 	if crashed && run.outcome.Stderr != "" {
 		first.Message += "\n" + run.outcome.Stderr
 	}
@@ -89,6 +102,9 @@ func refusalCause(refused sandbox.Refusals) (cause string) {
 	if refused.Process {
 		cause += "; it tried to fork or run a command, and programs may not start processes"
 	}
+	if refused.Network {
+		cause += "; it tried to use the network, which programs cannot reach"
+	}
 	if refused.Write != "" {
 		cause += fmt.Sprintf("; it was refused writing to the file %s", oneLine(path.Base(refused.Write)))
 	}
@@ -112,9 +128,16 @@ func oneLine(quoted string) string {
 	return text.Excerpt([]byte(strings.Join(strings.Fields(quoted), " ")), maxCauseSize)
 }
 
-// addBuildNotes tells what was forgiven and, for a program that failed, what its compiler warned of.
-func addBuildNotes(spans []grading.Span, build *runner.Build) {
-	notes := slices.Concat(spans[0].Notes, build.Notes)
+func (e *evaluation) note(sentence string) {
+	if !slices.Contains(e.notes, sentence) {
+		e.notes = append(e.notes, sentence)
+	}
+}
+
+// addNotes tells what was forgiven and, for a program that failed, what its compiler warned of.
+func (e *evaluation) addNotes(spans []grading.Span) {
+	build := e.build
+	notes := slices.Concat(spans[0].Notes, build.Notes, e.notes)
 	if slices.ContainsFunc(spans, func(span grading.Span) bool { return !passed(&span) }) {
 		for _, warning := range build.Warnings[:min(len(build.Warnings), maxWarnings)] {
 			notes = append(notes, "The compiler warns: "+oneLine(warning))

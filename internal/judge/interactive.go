@@ -52,7 +52,7 @@ func (e *evaluation) interact(ctx context.Context, test *openTest, job runner.Jo
 func (e *evaluation) judgeInteraction(ctx context.Context, test *openTest, job runner.Job, both *interaction, span *grading.Span) error {
 	r := &both.validator
 	if !both.program.Succeeded() && (r.accepts() || r.rejects() && !both.validatorFirst) {
-		return e.recordFailedRun(ctx, failedRun{job: job, outcome: both.program, input: test.input}, span)
+		return e.recordFailedRun(ctx, endedRun{job: job, outcome: both.program, input: test.input}, span)
 	}
 	if err := e.recordValidatorRun(ctx, r, span); err != nil || span.Verdict != grading.WA {
 		return err

@@ -118,3 +118,13 @@ func excerptAround(file io.ReaderAt, offset int64) string {
 	}
 	return "…" + text.Excerpt(buf[:n], testExcerpt-context)
 }
+
+func excerptOfEnd(file *os.File) string {
+	info, err := file.Stat()
+	if err != nil {
+		return ""
+	}
+	buf := make([]byte, min(info.Size(), testExcerpt))
+	n, _ := file.ReadAt(buf, info.Size()-int64(len(buf))) // A failed read only shortens the example.
+	return text.Excerpt(bytes.TrimSpace(buf[:n]), testExcerpt)
+}

@@ -21,6 +21,10 @@ type evaluation struct {
 	// build is nil for answer files.
 	build      *runner.Build
 	validators []*runner.Build
+	// commands is set for a problem that has some.
+	commands *commands
+	// notes tell what happened on the way, each thing once.
+	notes []string
 	// validatorFault, once set, is why the problem can judge nothing more.
 	validatorFault string
 }
@@ -37,17 +41,21 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 	if err != nil {
 		return err
 	}
-	build, release, err := e.runner.Build(ctx, e.problem.WithIncluded(submission.Program), e.blobs, e.problem.Limits, e.problem.Forgiving)
+	release, err := e.buildProgram(ctx, submission.Program)
 	defer release()
 	if err != nil {
 		return err
 	}
+	build := e.build
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
 		spans[i].Main = cmp.Or(build.Class(), submission.Program.Start())
 	}
-	defer addBuildNotes(spans, build)
-	e.build = build
+	defer e.addNotes(spans)
+	if e.commands != nil && e.commands.fault != "" {
+		setAll(spans, grading.JE, e.commands.fault)
+		return nil
+	}
 	if build.CompileError != "" {
 		failToCompile(spans, build.CompileError)
 		return nil
@@ -93,7 +101,7 @@ func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset,
 	if err != nil {
 		return err
 	}
-	return e.run(ctx, e.job(dataset), path, span, casesChecker{e, dataset})
+	return e.run(ctx, e.job(dataset), path, &grading.TestRules{}, span, casesChecker{e, dataset})
 }
 
 // outputChecker compares what a program wrote with the answer to one dataset.
@@ -105,7 +113,7 @@ type outputChecker interface {
 }
 
 // run runs the program on an input file, and has the output checked.
-func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span *grading.Span, checker outputChecker) error {
+func (e *evaluation) run(ctx context.Context, job runner.Job, path string, rules *grading.TestRules, span *grading.Span, checker outputChecker) error {
 	input, err := os.Open(path)
 	if err != nil {
 		return err
@@ -117,29 +125,44 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, span 
 	}
 	defer output.Close()
 	job.Stdin, job.Stdout = input, output
+	if e.problem.Assignment.InputFile != "" {
+		job.Stdin = nil
+	}
 	outcome, err := e.build.Run(ctx, job)
 	if err != nil {
 		return err
 	}
 	e.recordRun(job, outcome, span)
-	if outcome.Succeeded() {
-		err := checker.judge(ctx, output, span)
+	run := endedRun{job: job, outcome: outcome, input: path, rules: *rules}
+	if span.ExitCode != nil && *span.ExitCode == rules.Exit {
+		switch {
+		case rules.AnyOutput:
+			span.Verdict = grading.AC
+		case e.problem.Assignment.OutputFile != "":
+			err = e.judgeOutputFile(ctx, run, output, checker, span)
+		default:
+			err = checker.judge(ctx, output, span)
+		}
 		explainWrongOutput(outcome.Refused, span)
+		e.blameMissingTool(run, span)
 		return err
 	}
-	failed := failedRun{job: job, outcome: outcome, input: path}
-	if outcome.Exceeded != sandbox.Output {
-		failed.outputNote, err = checker.credit(ctx, output)
+	if rules.AnyOutput {
+		// A command that checks the program prints why it fails.
+		run.printed = excerptOfEnd(output)
+	} else if outcome.Exceeded != sandbox.Output {
+		run.outputNote, err = checker.credit(ctx, output)
 		if err != nil {
 			return err
 		}
 	}
-	return e.recordFailedRun(ctx, failed, span)
+	defer e.blameMissingTool(run, span)
+	return e.recordFailedRun(ctx, run, span)
 }
 
 func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
 	limits := e.problem.Limits
-	return runner.Job{Time: limits.TimeFor(e.build.Name), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
+	return runner.Job{Time: e.problem.TimeFor(e.build.Name, dataset.Test), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
 }
 
 // recordRun notes what a run took and how it ended.

@@ -3,14 +3,11 @@ package judge
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
-	"gradestream/internal/runner"
 )
 
 const (
@@ -69,59 +66,15 @@ func (e *evaluation) runOnTest(ctx context.Context, dataset *grading.Dataset, fo
 	if err := e.prepareWorkDir(ctx, test, &job); err != nil {
 		return err
 	}
-	if e.problem.Interactive() {
-		return e.interact(ctx, test, job, span)
-	}
-	return e.run(ctx, job, test.input, span, testChecker{e, test})
-}
-
-// prepareWorkDir gives the job a working folder of its own if the test has files for it, or it may write.
-func (e *evaluation) prepareWorkDir(ctx context.Context, test *openTest, job *runner.Job) error {
-	if len(test.Files) == 0 && !e.problem.FileWriting {
-		return nil
-	}
-	folder, remove, err := e.runner.Folder("work")
-	if err != nil {
-		return err
-	}
-	test.releases = append(test.releases, remove)
-	job.Dir, job.Read = folder, []string{folder}
-	if e.problem.FileWriting {
-		job.Write = job.Read
-	}
-	for _, file := range test.Files {
-		kept, err := e.fileOf(ctx, test, file.Content)
-		if err == nil {
-			err = copyInto(folder, file.Path, kept)
-		}
-		if err != nil {
+	if e.commands != nil {
+		if goOn, err := e.prepareCommand(ctx, test, &job, span); !goOn {
 			return err
 		}
 	}
-	return nil
-}
-
-// copyInto makes a copy, since a program that may write could change the cached file through a link.
-func copyInto(folder, name, from string) error {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return err
+	if e.problem.Interactive() {
+		return e.interact(ctx, test, job, span)
 	}
-	defer root.Close()
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	target, err := root.Create(name)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return e.run(ctx, job, test.input, &test.TestRules, span, testChecker{e, test})
 }
 
 // judgeAnswerToTest holds an answer file against a package's test.

@@ -22,7 +22,7 @@ const (
 var (
 	placeholder  = regexp.MustCompile(`\{[a-z_]+\}`)
 	placeholders = []string{"{tool}", "{home}", sourcesPlaceholder, "{main}", classPlaceholder, "{out}", "{tmp}", "{cache}",
-		"{memory_mib}", "{stack_mib}", "{young_mib}", "{heap_mib}"}
+		"{jars}", "{memory_mib}", "{stack_mib}", "{young_mib}", "{heap_mib}"}
 )
 
 func checkPlaceholders(words []string) error {
@@ -45,6 +45,8 @@ type Place struct {
 	Sources []string
 	Main    string
 	Class   string
+	// Jars are the paths that join a class path.
+	Jars []string
 
 	Out, Tmp, Cache string
 	Memory          int64
@@ -87,6 +89,7 @@ func (t *Toolchain) expand(words []string, place *Place) []string {
 	fill := strings.NewReplacer(
 		"{tool}", t.tool, "{home}", t.home, "{main}", place.Main, classPlaceholder, place.Class,
 		"{out}", place.Out, "{tmp}", place.Tmp, "{cache}", place.Cache,
+		"{jars}", strings.Join(slices.Concat([]string{""}, place.Jars), ":"),
 		"{memory_mib}", mebibytes(place.Memory), "{stack_mib}", mebibytes(min(place.Memory, maxStack)),
 		"{young_mib}", mebibytes(young), "{heap_mib}", mebibytes(place.Memory+young),
 	)
@@ -99,6 +102,19 @@ func (t *Toolchain) expand(words []string, place *Place) []string {
 		}
 	}
 	return filled
+}
+
+// WithFlags adds a teacher's flags to a compile command. Go wants them before the sources, and a linker wants libraries after.
+func WithFlags(command, flags []string) []string {
+	at := slices.Index(command, sourcesPlaceholder)
+	if at < 0 {
+		at = len(command)
+	}
+	libraries := slices.IndexFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-l") && !strings.HasPrefix(flag, "-ldflags") })
+	if libraries < 0 {
+		libraries = len(flags)
+	}
+	return slices.Concat(command[:at], flags[:libraries], command[at:], flags[libraries:])
 }
 
 // NeedsClass reports whether running takes the name of a Java class.

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ type Plan struct {
 
 	languages       language.Set
 	spool           *blob.Spool
+	readStored      func(blob.Ref) ([]byte, error)
 	answerBuffer    *bufio.Reader
 	testEncodings   map[int]text.Encoding
 	classOfPrograms bool
@@ -57,6 +59,7 @@ func New(spool *blob.Spool, languages language.Set, problems ...grading.Problem)
 	return &Plan{
 		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
 		answerBuffer: bufio.NewReaderSize(nil, 32<<10), testEncodings: map[int]text.Encoding{},
+		readStored: func(ref blob.Ref) ([]byte, error) { return io.ReadAll(spool.Section(ref)) },
 	}
 }
 
@@ -88,12 +91,20 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 	if len(p.Manifest.Submissions) == maxSubmissions {
 		return fmt.Errorf("more submissions than the limit of %d for one batch", maxSubmissions)
 	}
+	submission, leftOut, err := p.submissionOf(given, problem)
+	if err == nil {
+		p.schedule(submission, leftOut)
+	}
+	return err
+}
+
+func (p *Plan) submissionOf(given *intake.HandIn, problem int) (grading.Submission, []LeftOut, error) {
 	h := &handIn{HandIn: given, named: p.Language, reasons: map[string]string{}, decoder: p.decoderFor(problem)}
 	h.submission = grading.Submission{Name: given.Name, ID: given.ID, Late: given.Late, Attachment: given.Attachment, Problem: problem}
 	h.note(concernAttempts, given.Notes...)
 	unwrapped := h.unwrapSources(p.languages)
 	if err := p.read(h); err != nil {
-		return err
+		return h.submission, nil, err
 	}
 	var leftOut []LeftOut
 	if h.submission.Ungraded == "" {
@@ -118,8 +129,7 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 		h.submission.Kind, h.submission.Notes = grading.UngradedPart, given.Notes
 	}
 	p.countConcerns(h)
-	p.schedule(h.submission, leftOut)
-	return nil
+	return h.submission, leftOut, nil
 }
 
 // read fills in the submission's program or answers.
@@ -136,7 +146,9 @@ func (p *Plan) read(h *handIn) (err error) {
 	switch {
 	case lang == nil && h.Line != "":
 		return fmt.Errorf(`%s: expected a "language", or --language for all lines`, h.Line)
-	case lang == nil && (p.NoAnswers || problem.Interactive()):
+	case problem.HasCommands():
+		return p.readForCommands(h, lang)
+	case lang == nil && (p.NoAnswers || problem.Interactive() || problem.HasUnitTests()):
 		return nil
 	case lang == nil:
 		h.submission.Kind = grading.AnswerPart
@@ -148,8 +160,10 @@ func (p *Plan) read(h *handIn) (err error) {
 	}
 	if why := whyNotAllowed(problem, h.submission.Program.Language); why != "" {
 		h.giveUp(concernLanguage, why)
+	} else if len(problem.Assignment.With) > 0 {
+		_, err = p.keepHandIn(h)
 	}
-	return nil
+	return err
 }
 
 // whyNotAllowed is empty for a language that the problem allows.
@@ -169,6 +183,9 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 		switch program := submission.Program; {
 		case part.Kind == grading.UngradedPart, part.Kind == grading.ProgramPart && program.Refused != "":
 			p.addPart(grading.NativeLane, part, 0)
+		case part.Kind == grading.ProgramPart && program.Language == language.Script().Name:
+			// Every worker has a shell.
+			p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, grading.Task{Lane: grading.NativeLane, Parts: []grading.Part{part}}), -1
 		case part.Kind == grading.ProgramPart:
 			p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, grading.Task{Lane: program.Language, Parts: []grading.Part{part}}), -1
 		case problem.BuiltIn:

@@ -21,6 +21,8 @@ const (
 	maxProjectFile = 1 << 20
 )
 
+var whyTooMuchData = fmt.Sprintf("past the limit of %s for a program's data", text.Size(maxDataSize))
+
 // readProgram finds the program in a hand-in that has source code, and notes what became of each file.
 func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 	problem := &p.Manifest.Problems[h.submission.Problem]
@@ -28,13 +30,19 @@ func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 	_, hasIncluded := problem.Included[lang.Name]
 	// The start may be among the problem's own files, and so cannot be looked for here.
 	takeAll := p.WholePrograms || hasIncluded || problem.Included[grading.AnyLanguage] != nil
-	isLone := len(h.files) == 1 && p.Main == ""
-	if takeAll || isLone || len(sources) > intake.MaxSourceFiles || !slices.ContainsFunc(sources, func(f intake.File) bool { return lang.Compiles(f.Path) }) {
+	isLone := len(h.files) == 1 && p.mainFor(h) == "" && len(problem.Assignment.With) == 0
+	takeAll = takeAll && len(problem.Assignment.With) == 0
+	// A header may be all that the teacher's code needs.
+	hasSource := slices.ContainsFunc(sources, func(f intake.File) bool { return lang.Compiles(f.Path) || len(problem.Assignment.With) > 0 })
+	if takeAll || isLone || len(sources) > intake.MaxSourceFiles || !hasSource {
 		program, used, err := h.decoder.ReadProgram(h.files, lang, problem.Limits.Source, p.spool)
 		h.submission.Program, h.used = program, used
-		return err
+		if err != nil {
+			return err
+		}
+		return p.yieldToIncluded(h, lang)
 	}
-	return p.readProject(h, sources, problem.Limits.Source)
+	return p.readProject(h, sources, problem)
 }
 
 // languagesFor gives the languages that a hand-in may be in.
@@ -49,9 +57,13 @@ func (p *Plan) isSourceOrHeader(h *handIn, file intake.File) bool {
 	return file.Unusable == "" && slices.ContainsFunc(p.languagesFor(h), func(lang *language.Definition) bool { return lang.Uses(file.Path) })
 }
 
-func (p *Plan) readProject(h *handIn, sources []intake.File, limit int64) error {
-	byPath := map[string]intake.File{}
-	input := project.HandIn{Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
+func (p *Plan) readProject(h *handIn, sources []intake.File, problem *grading.Problem) error {
+	teachers, err := p.contentsOf(problem.Assignment.With)
+	if err != nil {
+		return err
+	}
+	byPath, limit := map[string]intake.File{}, problem.Limits.Source
+	input := project.HandIn{Teachers: teachers, Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
 	for _, file := range h.files {
 		if file.Unusable != "" {
 			continue
@@ -70,16 +82,20 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, limit int64) error 
 		contents[file.Path] = content
 		input.Sources = append(input.Sources, language.File{Path: file.Path, Content: content})
 	}
-	found, err := project.Find(input, project.Options{Languages: p.languagesFor(h), Main: p.Main})
+	found, err := project.Find(input, project.Options{Languages: p.languagesFor(h), Main: p.mainFor(h)})
 	if undecided, ok := errors.AsType[*project.UndecidedError](err); ok {
 		h.giveUp(concernUndecided, undecided.Error())
 		return nil
 	}
 	// The script that makes a Kotlin program's tests is not that program.
-	if foreign := h.foreignSource(); foreign != "" && !found.ReadsInput && path.Ext(foreign) != ".sh" && p.Main == "" {
+	if foreign := h.foreignSource(); foreign != "" && !found.ReadsInput && path.Ext(foreign) != ".sh" && p.mainFor(h) == "" && len(teachers) == 0 {
 		h.giveUp(concernLanguage, fmt.Sprintf("%s is %s; if %s is the program, name it with --main",
 			foreign, whyForeign(foreign), cmp.Or(found.Main, found.Files[0].Path)))
 		return nil
+	}
+	if !slices.ContainsFunc(found.Files, func(file project.File) bool { return file.From != "" && !file.IsTeachers }) {
+		// It is graded all the same, and its compiler says what is missing.
+		h.used = append(h.used, found.Main)
 	}
 	h.support = found.Support
 	h.note(concernStart, found.Notes...)
@@ -92,15 +108,21 @@ func (p *Plan) storeProject(h *handIn, found *project.Project, lookUp func(strin
 	h.submission.Program = program
 	sourceRoom, dataRoom := limit, int64(maxDataSize)
 	for _, file := range found.Files {
+		if file.IsTeachers {
+			with := p.Manifest.Problems[h.submission.Problem].Assignment.With
+			kept := with[slices.IndexFunc(with, func(kept grading.SourceFile) bool { return kept.Path == file.From })]
+			program.Files = append(program.Files, grading.SourceFile{Path: file.Path, Content: kept.Content, AsIs: file.AsIs, Teachers: true})
+			continue
+		}
 		original, content := lookUp(file.From)
 		isCounted := slices.Contains(h.used, file.From)
 		switch {
-		case file.From == "":
+		case file.Generated != nil:
 			content = file.Generated
 		case content == nil:
 			content = original.Head(maxDataSize + 1)
 			if !isCounted && int64(len(content)) > dataRoom {
-				h.reasons[file.From] = fmt.Sprintf("past the limit of %s for a program's data", text.Size(maxDataSize))
+				h.reasons[file.From] = whyTooMuchData
 				continue
 			}
 			if !isCounted {
@@ -115,7 +137,7 @@ func (p *Plan) storeProject(h *handIn, found *project.Project, lookUp func(strin
 		}
 		h.used = append(h.used, file.From)
 		program.Files = append(program.Files, grading.SourceFile{
-			Path: file.Path, Content: ref, AsIs: file.AsIs, Generated: file.From == "", FirstHash: h.decoder.FirstHash(file.From),
+			Path: file.Path, Content: ref, AsIs: file.AsIs, Generated: file.Generated != nil, FirstHash: h.decoder.FirstHash(file.From),
 		})
 	}
 	if len(program.Files) > 1 {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/intake"
 	"gradestream/internal/problem"
 	"gradestream/internal/wire"
 )
@@ -83,6 +85,9 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	submission.Promise = nil
 	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
 	stored := submission.Answers
+	if submission.Kind == grading.ProgramPart && submission.Program.Refused == "" && !findsTheSameProgram(old, now) {
+		return r.readAgain(ctx, submission)
+	}
 	if submission.Kind == grading.ProgramPart {
 		if why := whyNotAllowed(now, submission.Program.Language); why != "" {
 			submission.Kind, submission.Program, submission.Ungraded = grading.UngradedPart, nil, "nothing to grade: "+why
@@ -118,10 +123,34 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	return submission, nil
 }
 
+// findsTheSameProgram reports whether two problems make the same of a hand-in.
+func findsTheSameProgram(old, now *grading.Problem) bool {
+	return slices.Equal(old.Assignment.With, now.Assignment.With) && old.Assignment.Main == now.Assignment.Main &&
+		old.HasCommands() == now.HasCommands() && maps.EqualFunc(old.Included, now.Included, slices.Equal)
+}
+
+// readAgain finds the program anew in what was stored of a hand-in.
+func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (grading.Submission, error) {
+	r.readStored = func(ref blob.Ref) ([]byte, error) { return blob.Read(ctx, blob.FirstOf(r.spool, r.blobs), ref) }
+	given := &intake.HandIn{Name: old.Name}
+	for _, file := range old.Program.OwnFiles() {
+		content, err := r.readStored(file.Content)
+		if err != nil {
+			return old, fmt.Errorf("%s of %s: %w", file.Path, old.Name, err)
+		}
+		given.Files = append(given.Files, intake.InMemory(file.Path, content))
+	}
+	found, _, err := r.submissionOf(given, old.Problem)
+	old.Kind, old.Program, old.Answers, old.Ungraded = found.Kind, found.Program, found.Answers, found.Ungraded
+	old.Notes = append(slices.DeleteFunc(slices.Clone(old.Notes), func(note string) bool { return slices.Contains(found.Notes, note) }), found.Notes...)
+	return old, err
+}
+
 // HasOtherData reports whether a right answer may now be another than before.
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
-		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Validator, now.Validator) &&
+		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Assignment, now.Assignment) &&
+			reflect.DeepEqual(old.Validator, now.Validator) &&
 			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})
 }

@@ -22,6 +22,9 @@ func (f *finder) linkC(s *source) {
 	for _, parts := range includeLine.FindAllSubmatch(s.uncommented, -1) {
 		name, inAngles := string(parts[2]), parts[1][0] == '<'
 		target := f.includedAs(name, s)
+		if target == nil && s.isTeachers && !inAngles {
+			target = f.standInFor(name)
+		}
 		if target == nil {
 			continue
 		}
@@ -70,7 +73,7 @@ func (f *finder) layOutC(needed []*source) {
 	}
 	for _, s := range needed {
 		isIncluded := slices.ContainsFunc(includes, func(i include) bool { return i.target == s })
-		f.add(File{Path: s.Path, From: s.Path, AsIs: isIncluded && !s.isHeader && s.Path != f.project.Main})
+		f.add(s.as(s.Path, isIncluded && !s.isHeader && s.Path != f.project.Main))
 	}
 	for _, i := range includes {
 		up := strings.Repeat("../", strings.Count(i.lookedFor, "/"))

@@ -98,7 +98,8 @@ func cSymbolsOf(s *source) *symbols {
 			s.addVariables(head)
 		}
 	}
-	s.symbols.always = s.symbols.always || len(s.symbols.provides) == 0 && len(s.symbols.variables) == 0
+	isUnknown := len(s.symbols.provides)+len(s.symbols.variables)+len(s.defines) == 0
+	s.symbols.always = s.symbols.always || isUnknown
 	return s.symbols
 }
 

@@ -28,7 +28,7 @@ func (f *finder) addData(needed []*source) {
 	slices.Sort(named)
 	named = slices.Compact(named)
 	others := slices.Concat(f.Others, pathsOf(f.where(func(s *source) bool {
-		return s.family.Kind == kindPython && !slices.Contains(needed, s) && !s.isSupport
+		return s.family.Kind == kindPython && !s.isTeachers && s.Path == s.from && !slices.Contains(needed, s) && !s.isSupport
 	})))
 	// Of two files that a name could mean, the one nearer the start takes its place.
 	slices.SortStableFunc(others, func(a, b string) int {

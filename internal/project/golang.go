@@ -39,7 +39,7 @@ func (f *finder) linkGo(s *source) {
 	}
 	root, module := f.moduleOf(s)
 	s.uses = f.where(func(other *source) bool {
-		if other == s || other.family.Kind != kindGo || strings.HasSuffix(other.Path, "_test.go") {
+		if other == s || other.family.Kind != kindGo || other.isGoTest() && !other.isTeachers {
 			return false
 		}
 		inside, isInside := strings.CutPrefix(other.Path, root)
@@ -58,6 +58,6 @@ func (f *finder) layOutGo(start *source, needed []*source) {
 	}
 	f.addSources(filter(needed, func(s *source) bool { return s.dir() == start.dir() }))
 	for _, s := range packages {
-		f.add(File{Path: strings.TrimPrefix(s.Path, f.root), From: s.Path, AsIs: true})
+		f.add(s.as(strings.TrimPrefix(s.Path, f.root), true))
 	}
 }

@@ -27,22 +27,30 @@ func javaSymbolsOf(s *source) *symbols {
 	}
 	// Strings count, since a class may be loaded by its name.
 	s.symbols = &symbols{mentions: wordsOf(s.uncommented)}
-	for _, parts := range typeHead.FindAllSubmatch(language.TopLevel(s.code), -1) {
-		s.symbols.provides = append(s.symbols.provides, string(parts[1]))
-		s.defines = append(s.defines, strings.TrimPrefix(packageOf(s)+"."+string(parts[1]), "."))
+	s.symbols.provides = topLevelTypes(s)
+	for _, name := range s.symbols.provides {
+		s.defines = append(s.defines, strings.TrimPrefix(packageOf(s)+"."+name, "."))
 	}
 	return s.symbols
+}
+
+func topLevelTypes(s *source) (names []string) {
+	for _, parts := range typeHead.FindAllSubmatch(language.TopLevel(s.code), -1) {
+		names = append(names, string(parts[1]))
+	}
+	return names
+}
+
+func (s *source) seesPackageOf(other *source) bool {
+	theirs := packageOf(other)
+	return theirs == packageOf(s) || theirs != "" && bytes.Contains(s.uncommented, []byte(theirs+"."))
 }
 
 // linkJava finds the sources whose types a source names, in its own package or one that it names too.
 func (f *finder) linkJava(s *source) {
 	own := javaSymbolsOf(s)
 	s.uses = f.where(func(other *source) bool {
-		if other == s || other.family.Kind != kindJava || !own.need(javaSymbolsOf(other)) {
-			return false
-		}
-		theirs := packageOf(other)
-		return theirs == packageOf(s) || theirs != "" && bytes.Contains(s.uncommented, []byte(theirs+"."))
+		return other != s && other.family.Kind == kindJava && own.need(javaSymbolsOf(other)) && s.seesPackageOf(other)
 	})
 }
 

@@ -67,6 +67,8 @@ func (f *finder) counts(s, start *source) bool {
 			return math.MinInt
 		case s.clashesWith(start), s.isSupport:
 			return math.MaxInt
+		case s.isTeachers:
+			return -1
 		case f.hasItsOwnName(s):
 			return 2 * distance(start.Path, s.Path)
 		}

@@ -20,6 +20,8 @@ type HandIn struct {
 	// Others are the paths of the rest. Read gives the start of one, or nothing.
 	Others []string
 	Read   func(path string) []byte
+	// Teachers are the teacher's files, which join it. Only source code needs its content.
+	Teachers []language.File
 }
 
 // Options say what the user knows of a hand-in.
@@ -48,8 +50,10 @@ type Project struct {
 // File is one file of a project.
 type File struct {
 	Path string
-	// From is the file of the hand-in that gives its content. Without one, Generated is the content.
-	From      string
+	// From is the file of the hand-in, or with IsTeachers the teacher's, that it stands for.
+	From       string
+	IsTeachers bool
+	// Generated, if set, is the content. Otherwise From gives that.
 	Generated []byte
 	// AsIs is set for a file that lies beside the sources under this very path, and is not compiled.
 	AsIs bool
@@ -78,18 +82,29 @@ func (e *UndecidedError) Error() string {
 func Find(handIn HandIn, opts Options) (*Project, error) {
 	f := newFinder(handIn, opts)
 	f.setSupportAside()
-	start, err := f.chooseStart()
+	start, err := f.teachersStart()
+	if err == nil && start == nil {
+		f.noteUnusedStart()
+		start, err = f.chooseStart()
+	}
 	if err != nil {
 		return nil, err
 	}
+	f.addTeachersData()
 	if start == nil {
 		f.takeAll()
 		f.setCopiesAside(nil)
 		return &f.project, nil
 	}
+	if start.isTeachers {
+		f.joinUnder(start)
+	}
 	needed, err := f.neededBy(start)
 	if err != nil {
 		return nil, err
+	}
+	if start.isTeachers {
+		f.hideOwnStarts(start, needed)
 	}
 	f.project.Language, f.project.Main, f.project.ReadsInput = languageOf(start, needed), start.Path, f.readsInput(start)
 	switch start.family.Kind {
@@ -116,6 +131,7 @@ type finder struct {
 	sources []*source
 	// programs remembers what each start leads to.
 	programs map[*source][]*source
+	aliases  []alias
 	project  Project
 	// root is the folder that the project's paths leave out, with its slash.
 	root string
@@ -128,6 +144,8 @@ func newFinder(handIn HandIn, opts Options) *finder {
 			f.sources = append(f.sources, s)
 		}
 	}
+	f.addTeachersSources()
+	f.joinJavaPackages()
 	for _, s := range f.sources {
 		switch s.family.Kind {
 		case kindC:
@@ -176,7 +194,9 @@ func (f *finder) takeAll() {
 	counts := map[*language.Definition]int{}
 	own := f.where(func(s *source) bool { return !s.isSupport && !s.isHeader })
 	for _, s := range own {
-		counts[s.lang]++
+		if !s.isTeachers {
+			counts[s.lang]++
+		}
 	}
 	most := slices.MaxFunc(own, func(a, b *source) int { return cmp.Compare(counts[a.lang], counts[b.lang]) })
 	f.project.Language = languageOf(most, own)
@@ -185,7 +205,7 @@ func (f *finder) takeAll() {
 
 func (f *finder) addSources(sources []*source) {
 	for _, s := range sources {
-		f.add(File{Path: strings.TrimPrefix(s.Path, f.root), From: s.Path})
+		f.add(s.as(strings.TrimPrefix(s.Path, f.root), false))
 	}
 }
 
@@ -207,8 +227,8 @@ func (f *finder) notef(format string, args ...any) {
 func (f *finder) setCopiesAside(needed []*source) {
 	for _, s := range f.sources {
 		isCopy := slices.ContainsFunc(needed, s.sameAs)
-		if !slices.Contains(needed, s) && (s.isSupport || isCopy || len(bytes.TrimSpace(s.code)) == 0) {
-			f.project.Support = append(f.project.Support, s.Path)
+		if !s.isTeachers && !slices.Contains(needed, s) && (s.isSupport || isCopy || len(bytes.TrimSpace(s.code)) == 0) {
+			f.project.Support = append(f.project.Support, s.from)
 		}
 	}
 }

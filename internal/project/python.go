@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const launcherName = "gradestream_start.py"
+const launcherName = ownPrefix + "start.py"
 
 var (
 	importLine = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\p{L}\p{N}_.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:.*\\\n)*[^;\n]*)`)
@@ -55,8 +55,11 @@ func (f *finder) addImport(s *source, module string) {
 			return
 		}
 		if root == "." {
-			return
+			break
 		}
+	}
+	if s.isTeachers && !strings.HasPrefix(s.stem(), ownPrefix) && !f.findModuleAnywhere(s, name) {
+		f.findModuleByContent(s, name)
 	}
 }
 
@@ -86,7 +89,8 @@ func (f *finder) layOutPython(start *source, needed []*source) {
 	}
 	f.addSources(needed)
 	isModule := slices.Contains(start.imports, pythonImport{})
-	if len(roots) == 0 && !isModule {
+	lastRoots := f.addAliases(needed)
+	if len(roots)+len(lastRoots) == 0 && !isModule {
 		return
 	}
 	run := fmt.Sprintf("runpy.run_path(os.path.join(here, %q), run_name=\"__main__\")", start.Path)
@@ -99,7 +103,7 @@ func (f *finder) layOutPython(start *source, needed []*source) {
 			return s.stem() == "__init__" && strings.HasPrefix(start.Path, s.dir()+"/") && !slices.Contains(needed, s)
 		}))
 	}
-	f.addLauncher(roots, run)
+	f.addLauncher(roots, lastRoots, run)
 }
 
 // packageRoot is the folder that holds the outermost package around a source.
@@ -111,15 +115,21 @@ func (f *finder) packageRoot(s *source) string {
 	return root
 }
 
-func (f *finder) addLauncher(roots []string, run string) {
-	quoted := make([]string, len(roots))
-	for i, root := range roots {
-		quoted[i] = strconv.Quote(root)
-	}
+// addLauncher writes a file that runs a statement, with some folders before Python's own on its path, and some after.
+func (f *finder) addLauncher(first, last []string, run string) {
 	f.project.Launcher = launcherName
 	f.add(File{Path: launcherName, Generated: fmt.Appendf(nil, `import os, runpy, sys
 here = os.path.dirname(os.path.abspath(__file__))
-sys.path[:1] = [os.path.normpath(os.path.join(here, root)) for root in [%s]]
+def inside(*roots): return [os.path.normpath(os.path.join(here, root)) for root in roots]
+sys.path[:] = inside(%s) + sys.path[1:] + inside(%s)
 %s
-`, strings.Join(quoted, ", "), run)})
+`, pythonStrings(first), pythonStrings(last), run)})
+}
+
+func pythonStrings(list []string) string {
+	quoted := make([]string, len(list))
+	for i, item := range list {
+		quoted[i] = strconv.Quote(item)
+	}
+	return strings.Join(quoted, ", ")
 }

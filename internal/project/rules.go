@@ -20,6 +20,8 @@ var rulesFile []byte
 // ruleSet is rules.yaml, which explains each key.
 type ruleSet struct {
 	ProjectFiles    namePattern                 `yaml:"project_files"`
+	Documents       namePattern                 `yaml:"documents"`
+	SourceFolders   namePattern                 `yaml:"source_folders"`
 	SupportNames    namePattern                 `yaml:"support_names"`
 	TestNames       namePattern                 `yaml:"test_names"`
 	OwnSamples      namePattern                 `yaml:"own_samples"`
@@ -91,3 +93,9 @@ func ForeignLanguage(name string) string {
 	}
 	return ""
 }
+
+// IsDocument reports whether a file is for people to read, and so says nothing of where a project begins.
+func IsDocument(name string) bool { return rules().Documents.MatchString(name) }
+
+// IsSourceFolder reports whether a folder's name is that of a part of a project, and not of the project.
+func IsSourceFolder(name string) bool { return rules().SourceFolders.MatchString(name) }

@@ -4,6 +4,10 @@
 project_files: >-
   (^|/)(makefile|gnumakefile|cmakelists\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|gradle\.properties|(gradle|\.mvn)/wrapper/.*|go\.(mod|sum)|requirements.*\.txt|pyproject\.toml|setup\.cfg|pipfile(\.lock)?|.*\.lock|readme(\..*)?|licen[cs]e(\..*)?|a\.out|.*\.(o|obj|a|so|dll|exe|class|pyc|gch|mk|cmake|sln|vcxproj(\..*)?|cbp|dev|iml))$
 
+# Commands run in the one folder that holds all files but documents, unless its name is that of a part of a project.
+documents: '(^|/)(readme[^/]*|.*\.(pdf|docx?|odt|md|png|jpe?g))$'
+source_folders: '^(src|source|lib|include|app|bin|tests?)$'
+
 # Sources that build or test a program. One counts only if nothing else is left, or if another source uses it.
 support_names: '(^|/)(setup\.py|conftest\.py|noxfile\.py|.*_test\.go|(package|module)-info\.java|src/test/.*)$'
 # Sources with these names are tests too, unless they read input as a program does.

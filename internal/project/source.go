@@ -20,6 +20,11 @@ type source struct {
 	family *family
 	// isHeader is set for a file that is not compiled by itself, and isSupport for a test or a setup script.
 	isHeader, isSupport bool
+	// from is its path in the hand-in or, with isTeachers, among the teacher's files.
+	from       string
+	isTeachers bool
+	// rewritten, if set, is the text to compile.
+	rewritten []byte
 	// uncommented is the content without comments, and code is that without strings.
 	uncommented, code []byte
 
@@ -37,7 +42,7 @@ type source struct {
 
 // newSource returns nil for a file that none of the languages takes.
 func newSource(file language.File, languages language.Set) *source {
-	s := &source{File: file, lang: languages.OfFile(file.Path)}
+	s := &source{File: file, from: file.Path, lang: languages.OfFile(file.Path)}
 	if s.lang == nil {
 		at := slices.IndexFunc(languages, func(lang *language.Definition) bool { return lang.Uses(file.Path) })
 		if at < 0 {
@@ -52,6 +57,23 @@ func newSource(file language.File, languages language.Set) *source {
 	}
 	return s
 }
+
+// as makes the source a file of the project.
+func (s *source) as(name string, asIs bool) File {
+	return File{Path: name, From: s.from, IsTeachers: s.isTeachers, Generated: s.rewritten, AsIs: asIs}
+}
+
+// isAkin reports whether two sources can be parts of one program.
+func (s *source) isAkin(other *source) bool {
+	return s.family == other.family && (s.family.Kind != kindOther || s.lang == other.lang)
+}
+
+// isMain reports whether one of the things that it defines is a function that a program can have only once.
+func (s *source) isMain(defined string) bool {
+	return s.family.Kind == kindC && defined == "main" || s.family.Kind == kindGo && defined == s.dir()+".main"
+}
+
+func (s *source) isGoTest() bool { return strings.HasSuffix(s.Path, "_test.go") }
 
 func (s *source) dir() string { return path.Dir(s.Path) }
 

@@ -12,9 +12,9 @@ import (
 func (f *finder) setSupportAside() {
 	for _, s := range f.sources {
 		looksLikeTest := s.family.TestFramework.Match(s.uncommented) || rules().TestNames.MatchString(s.Path)
-		s.isSupport = !f.isNamed(s, f.opts.Main) && (rules().SupportNames.MatchString(s.Path) || looksLikeTest && !s.readsInput())
+		s.isSupport = !s.isTeachers && !f.isNamed(s, f.opts.Main) && (rules().SupportNames.MatchString(s.Path) || looksLikeTest && !s.readsInput())
 	}
-	if len(f.where(func(s *source) bool { return !s.isSupport && !s.isHeader })) == 0 {
+	if len(f.where(func(s *source) bool { return !s.isTeachers && !s.isSupport && !s.isHeader })) == 0 {
 		for _, s := range f.sources {
 			s.isSupport = false
 		}
@@ -78,13 +78,13 @@ func (f *finder) chooseStart() (*source, error) {
 
 // candidates are the sources that could start a program.
 func (f *finder) candidates() []*source {
-	own := f.where(func(s *source) bool { return !s.isSupport && !s.isHeader })
+	own := filter(f.ownSources(), func(s *source) bool { return !s.isHeader })
 	if starts := filter(own, (*source).canStart); len(starts) > 0 {
 		return starts
 	}
 	// What looked like a test is the program after all, if it starts the rest and no framework runs it.
 	if starts := f.where(func(s *source) bool {
-		return s.canStart() && !rules().SupportNames.MatchString(s.Path) && !s.family.TestFramework.Match(s.uncommented)
+		return !s.isTeachers && s.canStart() && !rules().SupportNames.MatchString(s.Path) && !s.family.TestFramework.Match(s.uncommented)
 	}); len(starts) > 0 {
 		return starts
 	}

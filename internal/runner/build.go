@@ -27,11 +27,15 @@ type Build struct {
 	Digest string
 	// Notes say what was forgiven. Warnings are the compiler's, a line each.
 	Notes, Warnings []string
+	// Made lists the programs that a build command left.
+	Made []string
 
 	installed *installation
 	// folder holds src, in which all commands run, and out.
 	folder string
 	place  language.Place
+	// isTree is set for a hand-in as it lies, which only shell commands can run.
+	isTree bool
 }
 
 type buildKey struct {
@@ -59,7 +63,7 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob
 				return nil, 0, err
 			}
 		}
-		build, err := r.compile(ctx, lang, sources{files, cmp.Or(program.Launcher, program.Main), program.Class}, limits, forgiving)
+		build, err := r.compile(ctx, lang, sources{files, cmp.Or(program.Launcher, program.Main), program.Class, program.Flags}, limits, forgiving)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -132,7 +136,7 @@ func (b *Build) withoutPaths(output []byte, limit int) string {
 	return text.Excerpt([]byte(short), limit)
 }
 
-func (b *Build) remove() { _ = os.RemoveAll(b.folder) }
+func (b *Build) remove() { removeAll(b.folder) }
 
 func sizeOf(folder string) (size int64) {
 	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -30,6 +29,8 @@ const (
 type sources struct {
 	files       []language.File
 	main, class string
+	// flags are the teacher's.
+	flags []string
 }
 
 // compilation is one program on its way to a build, which may take several runs of the compiler.
@@ -44,6 +45,7 @@ type compilation struct {
 // attempt is one run of the compiler.
 type attempt struct {
 	*Build
+	flags []string
 	// output is what the compiler wrote.
 	output []byte
 	// overLimit is set if it was stopped.
@@ -126,9 +128,14 @@ func (c *compilation) try(ctx context.Context, fixes []*language.Fix, cache stri
 	if err != nil {
 		return nil, err
 	}
-	a := &attempt{Build: &Build{Toolchain: c.lang.Toolchain, Digest: c.lang.digest, installed: c.lang, folder: folder}}
+	a := &attempt{Build: &Build{Toolchain: c.lang.Toolchain, Digest: c.lang.digest, installed: c.lang, folder: folder}, flags: c.program.flags}
 	a.place = language.Place{
 		Sources: c.layout.Sources, Main: c.layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp"), Cache: cache,
+	}
+	for _, file := range c.layout.Files {
+		if filepath.Ext(file.Path) == ".jar" {
+			a.place.Jars = append(a.place.Jars, filepath.Join(a.sources(), file.Path))
+		}
 	}
 	for _, fix := range fixes {
 		a.Notes = append(a.Notes, fix.Note)
@@ -163,7 +170,7 @@ func (a *attempt) writeSources(files []language.File) error {
 
 // commandWith adds the fixes' flags to the compile command, and writes their headers.
 func (a *attempt) commandWith(fixes []*language.Fix) ([]string, error) {
-	words := slices.Clone(a.Compile)
+	words := language.WithFlags(a.Compile, a.flags)
 	for i, fix := range fixes {
 		header := fmt.Sprintf("supplied%d.h", i+1)
 		if fix.Header != "" {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"gradestream/internal/language"
 	"gradestream/internal/sandbox"
 )
 
@@ -30,7 +31,15 @@ type Job struct {
 	// Dir, if set, is where it starts. The program's files are put there, unless their names are taken.
 	Dir string
 	// Read and Write are what it may use beside its own files. What it writes is bounded by Output.
-	Read, Write      []string
+	Read, Write []string
+	// Workspace makes Dir a private folder to write in, with HOME and TMPDIR. Room is what it may hold beside Output.
+	Workspace bool
+	Room      int64
+	// Shell, if set, is a command to run in place of the program's start. Dir then stays as it is.
+	Shell string
+	// Unplaced names a file of the program that is not put into Dir.
+	Unplaced string
+
 	Spawn            bool
 	IgnoreBrokenPipe bool
 
@@ -61,20 +70,26 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if len(job.Write) > 0 {
 		place.Tmp, limits.Disk = job.Write[0], job.Output
 	}
-	if job.Dir != "" {
-		if err := b.placeSources(job.Dir); err != nil {
+	if job.Dir != "" && job.Shell == "" {
+		if err := b.placeSources(job); err != nil {
 			return Outcome{}, err
 		}
 	}
-	command, err := b.Command(b.Definition.Run, &place)
+	spec := sandbox.Spec{
+		Dir: cmp.Or(job.Dir, b.sources()), Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
+		Read: slices.Concat(b.installed.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
+	}
+	if job.Workspace {
+		if err := makeWorkspace(&spec, &place, job); err != nil {
+			return Outcome{}, err
+		}
+	}
+	command, err := b.commandFor(job, &place)
 	if err != nil {
 		return Outcome{}, err
 	}
-	raw, err := b.installed.box.Run(ctx, sandbox.Spec{
-		Path: command.Args[0], Args: append(command.Args, job.Args...), Env: command.Env, Dir: cmp.Or(job.Dir, b.sources()),
-		Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.installed.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
-	})
+	spec.Path, spec.Args, spec.Env = command.Args[0], append(command.Args, job.Args...), command.Env
+	raw, err := b.installed.box.Run(ctx, spec)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)
 	}
@@ -85,9 +100,16 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	return Outcome{Outcome: raw, Stderr: b.stderrOf(raw)}, nil
 }
 
-// ownFolders includes the prepared cache only for a run command that names it.
+func (b *Build) commandFor(job Job, place *language.Place) (language.Command, error) {
+	if job.Shell != "" {
+		return b.shellCommand(job.Shell, place)
+	}
+	return b.Command(b.Definition.Run, place)
+}
+
+// ownFolders includes the prepared cache only for commands that may use it.
 func (b *Build) ownFolders() []string {
-	if b.place.Cache != "" && strings.Contains(strings.Join(b.Definition.Run, " "), "{cache}") {
+	if b.place.Cache != "" && (b.isTree || strings.Contains(strings.Join(b.Definition.Run, " "), "{cache}")) {
 		return []string{b.folder, b.place.Cache}
 	}
 	return []string{b.folder}

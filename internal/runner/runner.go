@@ -114,5 +114,5 @@ func (r *Runner) Folder(purpose string) (path string, remove func(), err error) 
 	if err != nil {
 		return "", nil, err
 	}
-	return path, func() { _ = os.RemoveAll(path) }, nil
+	return path, func() { removeAll(path) }, nil
 }

@@ -33,13 +33,13 @@
       cat made.jsa > "$1" || cat "$0/lib/server/classes.jsa" > "$1" || true', "{home}", "{cache}/classes.jsa"]
   compile: ["{home}/bin/javac", "-J-XX:+IgnoreUnrecognizedVMOptions", "-J-Xlog:disable", "-J-XX:SharedArchiveFile={cache}/classes.jsa",
     "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", -J-Xms64m, -J-Xmx768m, -J-Xss16m,
-    -encoding, UTF-8, -nowarn, "-proc:none", -XDstringConcat=inline, -d, "{out}", "{sources}"]
+    -encoding, UTF-8, -nowarn, "-proc:none", -XDstringConcat=inline, -cp, ".{jars}", -d, "{out}", "{sources}"]
   # The young generation comes on top, so that one array can take the whole limit. The JVM's warnings would go to standard output.
   # Compiling a little later spares a short run the compiler's work.
   run: ["{home}/bin/java", "-XX:+IgnoreUnrecognizedVMOptions", "-Xlog:disable", "-XX:SharedArchiveFile={cache}/classes.jsa",
     "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism",
     "-Xmn{young_mib}m", "-XX:CompileThresholdScaling=5", "-Xmx{heap_mib}m", "-Xss{stack_mib}m",
-    -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}:.", "{class}"]
+    -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}:.{jars}", "{class}"]
   memory_allowance_mib: 96
   out_of_memory: 'java\.lang\.OutOfMemoryError|Too small (?:maximum|initial) heap'
   failure_line: '^Exception in thread "[^"]*" (.*)'

@@ -107,7 +107,7 @@ func (c *comparison) add(old, current *grading.Submission) {
 	}
 	if old != nil && current != nil {
 		one.Cases = c.changedCases(old, current)
-		if old.Kind == grading.ProgramPart && current.Kind == grading.ProgramPart && !slices.Equal(old.Program.Files, current.Program.Files) {
+		if old.Kind == grading.ProgramPart && current.Kind == grading.ProgramPart && !slices.Equal(old.Program.OwnFiles(), current.Program.OwnFiles()) {
 			c.otherFiles++
 		}
 	}
