@@ -1,0 +1,2 @@
+count: count.c
+	$(CC) -o $@ $<

@@ -1,0 +1,1 @@
+with: [driver.c, driver.py]
