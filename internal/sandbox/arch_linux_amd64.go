@@ -1,6 +1,10 @@
 package sandbox
 
-import "golang.org/x/sys/unix"
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/unix"
+)
 
 const auditArch = unix.AUDIT_ARCH_X86_64
 
@@ -19,12 +23,42 @@ func (p policy) addArchRules(spawn bool) {
 	}
 }
 
-// skipSyscall makes the call at which a thread is stopped fail with errno instead.
-func skipSyscall(tid int, errno unix.Errno) error {
+func (p policy) addArchWorkspaceRules() {
+	p.set(traceAs(changesFile), unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN)
+	p.set(allow, unix.SYS_SYMLINK)
+}
+
+// withFolderArg restates an older call that changes a file as the one that replaced it.
+func withFolderArg(call syscallInfo) syscallInfo {
+	old := call.args
+	switch call.value {
+	case unix.SYS_CHMOD:
+		call.value, call.args = unix.SYS_FCHMODAT, [6]uint64{workingFolder, old[0], old[1]}
+	case unix.SYS_CHOWN:
+		call.value, call.args = unix.SYS_FCHOWNAT, [6]uint64{workingFolder, old[0], old[1], old[2]}
+	case unix.SYS_LCHOWN:
+		call.value, call.args = unix.SYS_FCHOWNAT, [6]uint64{workingFolder, old[0], old[1], old[2], unix.AT_SYMLINK_NOFOLLOW}
+	}
+	return call
+}
+
+// returnAddress finds the caller of the C library's wrapper in which a thread is stopped, if that has no frame.
+func returnAddress(tid int) (uint64, error) {
+	var regs unix.PtraceRegs
+	if err := unix.PtraceGetRegs(tid, &regs); err != nil {
+		return 0, err
+	}
+	word := make([]byte, 8)
+	_, err := unix.PtracePeekData(tid, uintptr(regs.Rsp), word)
+	return binary.LittleEndian.Uint64(word), err
+}
+
+// returnFromSyscall skips the call at which a thread is stopped, and gives it this result.
+func returnFromSyscall(tid int, result int) error {
 	var regs unix.PtraceRegs
 	if err := unix.PtraceGetRegs(tid, &regs); err != nil {
 		return err
 	}
-	regs.Orig_rax, regs.Rax = ^uint64(0), -uint64(errno)
+	regs.Orig_rax, regs.Rax = ^uint64(0), uint64(result)
 	return unix.PtraceSetRegs(tid, &regs)
 }

@@ -10,13 +10,25 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 func (policy) addArchRules(bool) {}
 
-// skipSyscall makes the call at which a thread is stopped fail with errno instead.
-func skipSyscall(tid int, errno unix.Errno) error {
+func (policy) addArchWorkspaceRules() {}
+
+func withFolderArg(call syscallInfo) syscallInfo { return call }
+
+// returnAddress finds the caller of the C library's wrapper in which a thread is stopped.
+func returnAddress(tid int) (uint64, error) {
+	const linkRegister = 30
+	var regs unix.PtraceRegs
+	err := unix.PtraceGetRegs(tid, &regs)
+	return regs.Regs[linkRegister], err
+}
+
+// returnFromSyscall skips the call at which a thread is stopped, and gives it this result.
+func returnFromSyscall(tid int, result int) error {
 	var regs unix.PtraceRegs
 	if err := unix.PtraceGetRegs(tid, &regs); err != nil {
 		return err
 	}
-	regs.Regs[0] = -uint64(errno)
+	regs.Regs[0] = uint64(result)
 	if err := unix.PtraceSetRegs(tid, &regs); err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ const (
 	startsProcess reason = iota + 1
 	writesFirstArg
 	writesSecondArg
+	opensNetwork
+	changesFile
+	locksFile
 )
 
 func traceAs(why reason) rule { return decide(unix.SECCOMP_RET_TRACE | uint32(why)) }

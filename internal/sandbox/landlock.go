@@ -58,6 +58,11 @@ func newRuleset(abi int) (ruleset, error) {
 }
 
 func (r ruleset) grantSpec(spec Spec, streams *streams) error {
+	if spec.Workspace != "" {
+		if err := r.grantPaths(unix.LANDLOCK_ACCESS_FS_MAKE_SYM, spec.Workspace); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
 		r.grantPaths(unix.LANDLOCK_ACCESS_FS_READ_FILE|overwrite, "/dev/null"),
 		r.grantPaths(unix.LANDLOCK_ACCESS_FS_READ_FILE, readableDevices...),

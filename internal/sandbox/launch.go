@@ -163,10 +163,7 @@ func (s *Sandbox) launch(spec Spec, streams *streams) (pid int, release func(), 
 	if err := rules.grantSpec(spec, streams); err != nil {
 		return 0, nil, err
 	}
-	filter := s.threadsFilter
-	if spec.Spawn {
-		filter = s.spawnFilter
-	}
+	filter := s.filters[mode{spawn: spec.Spawn, workspace: spec.Workspace != ""}]
 
 	child := &script{steps: make([]step, 0, lastSignal+32)}
 	defer child.pinner.Unpin()

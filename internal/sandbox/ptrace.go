@@ -67,3 +67,6 @@ func waitFor(pid int) (unix.WaitStatus, error) {
 		}
 	}
 }
+
+// skipSyscall makes the call at which a thread is stopped fail with errno instead.
+func skipSyscall(tid int, errno unix.Errno) error { return returnFromSyscall(tid, -int(errno)) }

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +21,26 @@ func (r *run) refuseProcess(tid int, call syscallInfo) error {
 		return skipSyscall(tid, unix.ENOSYS) // As for programs that may spawn.
 	}
 	return skipSyscall(tid, unix.EPERM)
+}
+
+// refuseNetwork fails the opening of an Internet socket.
+func (r *run) refuseNetwork(tid int) error {
+	r.outcome.Refused.Network = r.outcome.Refused.Network || !isRuntimesProbe(tid)
+	return skipSyscall(tid, unix.EPERM)
+}
+
+// isRuntimesProbe knows the JVM's libraries that try sockets as they load, which using any file can cause.
+// The sockets that a Java program asks for come from another library.
+func isRuntimesProbe(tid int) bool {
+	caller, err := returnAddress(tid)
+	if err != nil {
+		return false
+	}
+	mappings, _ := readMappings(tid) // Without them we cannot tell.
+	return slices.ContainsFunc(mappings, func(m mapping) bool {
+		library := path.Base(m.name)
+		return m.holds(caller) && (library == "libnet.so" || library == "libextnet.so")
+	})
 }
 
 // followWrite resumes a call that writes to the path at address. Landlock decides it; we only look at the result.

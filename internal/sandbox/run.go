@@ -22,9 +22,9 @@ import (
 
 // Sandbox runs programs. It holds no resources and is safe for concurrent use.
 type Sandbox struct {
-	abi                        int
-	key                        execKey
-	threadsFilter, spawnFilter rule
+	abi     int
+	key     execKey
+	filters map[mode]rule
 }
 
 // newestABI is the last Landlock ABI that adds anything we use.
@@ -53,7 +53,7 @@ func newUpTo(abiCap int) (*Sandbox, error) {
 		return nil, fmt.Errorf("%w: cannot turn off huge pages (%w); allow prctl in the container's profile", ErrUnavailable, err)
 	}
 	key := execKey{rand.Uint32(), rand.Uint32(), rand.Uint32()}
-	s := &Sandbox{abi: min(abi, abiCap), key: key, threadsFilter: newFilter(false, key), spawnFilter: newFilter(true, key)}
+	s := &Sandbox{abi: min(abi, abiCap), key: key, filters: newFilters(key)}
 	if err := s.checkRuns(context.Background()); err != nil {
 		return nil, fmt.Errorf("%w: a test run failed (%w); the container's profile must allow ptrace and seccomp, "+
 			"kernel.yama.ptrace_scope must be 0 or 1, and no debugger may follow the worker's children", ErrUnavailable, err)
@@ -169,6 +169,12 @@ func newRun(spec Spec) (*run, error) {
 	}
 	if !filepath.IsAbs(spec.Path) {
 		spec.Path = filepath.Join(spec.Dir, spec.Path)
+	}
+	if spec.Workspace != "" {
+		spec.Workspace, err = resolveWorkspace(spec)
+		if err != nil {
+			return nil, err
+		}
 	}
 	r := &run{spec: spec, threads: map[int]*thread{}, processes: map[int]*process{}}
 	if r.limitsDisk() {

@@ -30,6 +30,7 @@ type Spec struct {
 	// Write lists the folders it may read and write in.
 	Write []string
 	// Workspace, if set, is a private folder in Write, where it may do what build tools and libraries expect.
+	// It may leave symbolic links there, which the caller must neither follow nor pass in the Spec of a later run.
 	Workspace string
 	// Spawn lets it fork and exec. Otherwise it may only start threads.
 	Spawn bool

@@ -56,13 +56,13 @@ var harmlessAdvice = []uint32{
 	unix.MADV_DODUMP, unix.MADV_WIPEONFORK, unix.MADV_KEEPONFORK, unix.MADV_POPULATE_READ, unix.MADV_POPULATE_WRITE,
 }
 
-// newFilter builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
+// newPolicy builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
 // the Landlock ABI, so that old kernels run the same code as new ones.
-func newFilter(spawn bool, key execKey) rule {
+func newPolicy(spawn bool, key execKey) policy {
 	p := policy{}
 	p.set(allow, harmless...)
 	// setsid and setpgid must stay refused: the supervisor waits for a run and kills it by process group.
-	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND,
+	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_CONNECT, unix.SYS_BIND,
 		unix.SYS_PTRACE, unix.SYS_TRUNCATE, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
 		unix.SYS_UTIMENSAT, unix.SYS_SYMLINKAT)
 	p.set(trace, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
@@ -81,6 +81,7 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_FCNTL] = fcntlRule(spawn)
 	p[unix.SYS_CLONE] = cloneRule(spawn)
 
+	p[unix.SYS_SOCKET] = ifOneOf(low(0), []uint32{unix.AF_INET, unix.AF_INET6}, traceAs(opensNetwork), refuse)
 	// A datagram pair could send to any named socket; these two kinds reach only each other.
 	p[unix.SYS_SOCKETPAIR] = ifEqual(low(0), unix.AF_UNIX,
 		ifMasked(low(1), 0xf, []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, allow, refuse), refuse)
@@ -106,7 +107,21 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_EXECVE] = ifEqual(low(3), key[0], ifEqual(low(4), key[1], ifEqual(low(5), key[2], allow, exec), exec), exec)
 
 	p.addArchRules(spawn)
-	return p.assemble()
+	return p
+}
+
+// A mode is what selects a run's filter.
+type mode struct{ spawn, workspace bool }
+
+func newFilters(key execKey) map[mode]rule {
+	filters := map[mode]rule{}
+	for _, spawn := range []bool{false, true} {
+		p := newPolicy(spawn, key)
+		filters[mode{spawn: spawn}] = p.assemble()
+		p.addWorkspaceRules()
+		filters[mode{spawn: spawn, workspace: true}] = p.assemble()
+	}
+	return filters
 }
 
 const (

@@ -31,7 +31,9 @@ func TestProofsFailWithoutTheFilter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.threadsFilter = decide(unix.SECCOMP_RET_ALLOW)
+	for mode := range s.filters {
+		s.filters[mode] = decide(unix.SECCOMP_RET_ALLOW)
+	}
 	failed := map[string]bool{}
 	for _, check := range s.SelfTest(t.Context()) {
 		failed[check.Name] = check.Err != nil

@@ -184,10 +184,13 @@ func (r *run) onSyscall(tid int) error {
 	}
 	switch call.why {
 	case startsProcess:
-		if err := r.refuseProcess(tid, call); err != nil {
-			return err
-		}
-		return unix.PtraceCont(tid, 0)
+		return resumeAfter(tid, r.refuseProcess(tid, call))
+	case opensNetwork:
+		return resumeAfter(tid, r.refuseNetwork(tid))
+	case changesFile:
+		return resumeAfter(tid, r.changeFile(tid, call))
+	case locksFile:
+		return resumeAfter(tid, r.checkLock(tid, call))
 	case writesFirstArg:
 		return r.followWrite(tid, call.args[0])
 	case writesSecondArg:
@@ -205,6 +208,11 @@ func (r *run) onSyscall(tid int) error {
 	case unix.SYS_TGKILL, unix.SYS_RT_TGSIGQUEUEINFO:
 		err = r.checkSignal(tid, int(int32(call.args[1])), uint32(call.args[2]))
 	}
+	return resumeAfter(tid, err)
+}
+
+// resumeAfter resumes a thread, unless handling its stop has failed.
+func resumeAfter(tid int, err error) error {
 	if err != nil {
 		return err
 	}
