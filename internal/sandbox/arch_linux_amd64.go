@@ -17,7 +17,7 @@ func (p policy) addArchRules(spawn bool) {
 	p.set(refuse, unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_SYMLINK)
 	p.set(traceAs(startsProcess), unix.SYS_FORK, unix.SYS_VFORK)
 	p.set(traceAs(writesFirstArg), unix.SYS_CREAT, unix.SYS_MKDIR)
-	p[unix.SYS_OPEN] = openRule(1, writesFirstArg)
+	p[unix.SYS_OPEN] = openRule(1, allow, writesFirstArg)
 	if spawn {
 		p.set(allow, unix.SYS_FORK, unix.SYS_VFORK)
 	}
@@ -26,6 +26,30 @@ func (p policy) addArchRules(spawn bool) {
 func (p policy) addArchWorkspaceRules() {
 	p.set(traceAs(changesFile), unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN)
 	p.set(allow, unix.SYS_SYMLINK)
+	p.set(traceAs(namesFile), unix.SYS_LINK, unix.SYS_UNLINK)
+	p[unix.SYS_OPEN] = openRule(1, traceAs(readsFile), writesFirstArg)
+	p[unix.SYS_GETPGRP] = traceAs(usesGroups)
+}
+
+func archPathArgs(number int64) []int {
+	switch number {
+	case unix.SYS_OPEN, unix.SYS_UNLINK:
+		return []int{0}
+	case unix.SYS_LINK:
+		return []int{0, 1}
+	default:
+		return nil
+	}
+}
+
+func setSyscallArg(tid, arg int, value uint64) error {
+	var regs unix.PtraceRegs
+	if err := unix.PtraceGetRegs(tid, &regs); err != nil {
+		return err
+	}
+	args := []*uint64{&regs.Rdi, &regs.Rsi, &regs.Rdx, &regs.R10, &regs.R8, &regs.R9}
+	*args[arg] = value
+	return unix.PtraceSetRegs(tid, &regs)
 }
 
 // withFolderArg restates an older call that changes a file as the one that replaced it.

@@ -12,6 +12,18 @@ func (policy) addArchRules(bool) {}
 
 func (policy) addArchWorkspaceRules() {}
 
+func archPathArgs(int64) []int { return nil }
+
+// setSyscallArg is not for the first argument, whose register also takes the result.
+func setSyscallArg(tid, arg int, value uint64) error {
+	var regs unix.PtraceRegs
+	if err := unix.PtraceGetRegs(tid, &regs); err != nil {
+		return err
+	}
+	regs.Regs[arg] = value
+	return unix.PtraceSetRegs(tid, &regs)
+}
+
 func withFolderArg(call syscallInfo) syscallInfo { return call }
 
 // returnAddress finds the caller of the C library's wrapper in which a thread is stopped.

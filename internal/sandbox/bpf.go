@@ -33,6 +33,10 @@ const (
 	opensNetwork
 	changesFile
 	locksFile
+	readsFile
+	namesFile
+	usesGroups
+	sharesMemory
 )
 
 func traceAs(why reason) rule { return decide(unix.SECCOMP_RET_TRACE | uint32(why)) }

@@ -34,13 +34,30 @@ func (d *diskTally) add(info fs.FileInfo) {
 	d.total += min(size, 1<<62-d.total)
 }
 
+// linklessFS opens the folders under one, and follows no symbolic link that a program swaps in during a walk.
+// The top folder may itself be a link, as in a grant.
+type linklessFS string
+
+func (top linklessFS) Open(name string) (fs.File, error) {
+	start, err := unix.Open(string(top), unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: string(top), Err: err}
+	}
+	defer unix.Close(start)
+	path := filepath.Join(string(top), name)
+	fd, err := unix.Openat2(start, name, &unix.OpenHow{Flags: unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
 // diskUsage measures folders, and the unlinked files on their file systems that the given threads hold open.
 func diskUsage(folders []string, tids []int) (int64, error) {
 	tally := diskTally{seen: map[fileID]bool{}}
 	devices := map[uint64]bool{}
 	for _, folder := range folders {
-		// The trailing separator follows a folder that is itself a symbolic link, as the grant did.
-		err := filepath.WalkDir(folder+"/", func(_ string, entry fs.DirEntry, err error) error {
+		err := fs.WalkDir(linklessFS(folder), ".", func(_ string, entry fs.DirEntry, err error) error {
 			var info fs.FileInfo
 			if err == nil {
 				info, err = entry.Info()
@@ -49,7 +66,7 @@ func diskUsage(folders []string, tids []int) (int64, error) {
 				tally.add(info)
 				devices[info.Sys().(*syscall.Stat_t).Dev] = true
 			}
-			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
 				return nil
 			}
 			return err

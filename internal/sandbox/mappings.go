@@ -3,6 +3,8 @@
 package sandbox
 
 import (
+	"errors"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -16,8 +18,23 @@ type mapping struct {
 
 func (m mapping) holds(address uint64) bool { return m.start <= address && address < m.end }
 
+// readMapsFile is bounded, as a program can make the file hundreds of megabytes long.
+func readMapsFile(tid int) ([]byte, error) {
+	const longest = 4 << 20
+	file, err := os.Open(procPath(tid, "maps"))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, longest))
+	if len(text) == longest {
+		return nil, errors.New("the list of mappings is too long")
+	}
+	return text, err
+}
+
 func readMappings(tid int) ([]mapping, error) {
-	text, err := os.ReadFile(procPath(tid, "maps"))
+	text, err := readMapsFile(tid)
 	var mappings []mapping
 	for line := range strings.Lines(string(text)) {
 		fields := strings.Fields(line) // Range, access, offset, device, inode and name.

@@ -129,21 +129,29 @@ func (r *run) outputIsOver() bool {
 }
 
 func (r *run) measureProcesses() {
-	cpu, resident := r.endedCPU, int64(0)
+	cpu, resident, residentShared := r.endedCPU, int64(0), int64(0)
 	for pid, process := range r.processes {
 		// Past its last exit stop, a process is only being torn down, which is not the program's time.
 		if tid, alive := process.liveThread(); alive {
 			used, clockErr := processCPU(pid)
-			now, peak, memoryErr := r.proc.memory(tid)
+			now, shared, peak, memoryErr := r.proc.memory(tid)
 			r.failUnlessGone(clockErr)
 			r.failUnlessGone(memoryErr)
 			process.cpu = max(process.cpu, used)
 			r.outcome.PeakMemory = max(r.outcome.PeakMemory, peak)
 			if !process.borrowsMemory() {
 				resident += now
+				residentShared += shared
 			}
 		}
 		cpu += process.cpu
+	}
+	if r.shared.largest > 0 {
+		mapped, ok := r.measureShared()
+		if !ok {
+			r.exceed(Memory) // It could hide any amount.
+		}
+		resident += mapped - residentShared
 	}
 	r.outcome.CPU = max(cpu, 0)
 	r.outcome.PeakMemory = max(r.outcome.PeakMemory, resident)

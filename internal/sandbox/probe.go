@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"runtime"
 	"strconv"
 	"syscall"
@@ -66,7 +67,12 @@ func probe(action, target string) error {
 			return err
 		}
 	case "fork", "orphan":
-		return probeFork(action == "orphan")
+		return probeFork(action == "orphan", target == "detached")
+	case "script":
+		return probeScript(target)
+	case "share": // Untouched, so it is resident in no process.
+		_, err := unix.Mmap(-1, 0, probeBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_ANONYMOUS)
+		return err
 	case "capabilities":
 		var sets [2]unix.CapUserData
 		err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0])
@@ -80,12 +86,13 @@ func probe(action, target string) error {
 	return nil
 }
 
-func probeFork(abandon bool) error {
+func probeFork(abandon, detach bool) error {
 	action := "exit"
 	if abandon {
 		action = string(Wall)
 	}
-	pid, err := syscall.ForkExec("/proc/self/exe", []string{probeName, action, ""}, nil)
+	attributes := &syscall.ProcAttr{Sys: &syscall.SysProcAttr{Setsid: detach}}
+	pid, err := syscall.ForkExec("/proc/self/exe", []string{probeName, action, ""}, attributes)
 	if err != nil {
 		return err
 	}
@@ -95,6 +102,17 @@ func probeFork(abandon bool) error {
 	}
 	_, err = waitFor(pid)
 	return err
+}
+
+// probeScript makes the probe itself the interpreter, as a host may have no shell. The script's name is the target.
+func probeScript(name string) error {
+	if err := os.WriteFile(name, []byte("#!"+probeName+" exit\n"), 0o600); err != nil {
+		return err
+	}
+	if err := errors.Join(os.Symlink("/proc/self/exe", probeName), os.Chmod(name, 0o700)); err != nil {
+		return err
+	}
+	return exec.Command(name).Run() //nolint:noctx // The run's wall limit bounds it.
 }
 
 func probeLimit(limit Limit) error {

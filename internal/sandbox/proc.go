@@ -48,11 +48,11 @@ func statusField(status []byte, name string) int64 {
 }
 
 // memory returns a process's resident size and its peak. Page tables count once they outweigh mapped files,
-// because reading untouched memory grows them and nothing else.
-func (p *procReader) memory(tid int) (now, peak int64, err error) {
+// because reading untouched memory grows them and nothing else. shared is the part that shared memory makes up.
+func (p *procReader) memory(tid int) (now, shared, peak int64, err error) {
 	status, err := p.read(tid, "status")
 	now = max(statusField(status, "VmRSS"), statusField(status, "RssAnon")+statusField(status, "VmPTE"))
-	return now << 10, max(now, statusField(status, "VmHWM")) << 10, err
+	return now << 10, statusField(status, "RssShmem") << 10, max(now, statusField(status, "VmHWM")) << 10, err
 }
 
 // schedule returns how long a thread has run, and how long it has waited for a CPU.

@@ -18,7 +18,8 @@ const (
 
 // syscallInfo is struct ptrace_syscall_info.
 type syscallInfo struct {
-	_     [24]byte
+	_     [16]byte
+	stack uint64
 	value int64 // The call's number at a seccomp stop, and its result at a syscall stop.
 	args  [6]uint64
 	why   reason

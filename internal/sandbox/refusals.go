@@ -43,23 +43,38 @@ func isRuntimesProbe(tid int) bool {
 	})
 }
 
-// followWrite resumes a call that writes to the path at address. Landlock decides it; we only look at the result.
-func (r *run) followWrite(tid int, address uint64) error {
+// followWrite resumes a call that takes a path. Landlock decides it; we only look at the result of a write.
+func (r *run) followWrite(tid int, call syscallInfo) error {
 	caller := r.threads[tid]
-	if caller == nil || r.outcome.Refused.Write != "" {
+	if caller == nil || r.outcome.Refused.Write != "" || call.why == readsFile || call.why == namesFile {
 		return unix.PtraceCont(tid, 0)
+	}
+	address := call.args[0]
+	if call.why == writesSecondArg {
+		address = call.args[1]
 	}
 	caller.writingTo = uintptr(address) // On arm64, the result overwrites the first argument.
 	return unix.PtraceSyscall(tid, 0)
 }
 
-// onResult notes how a followed call ended: a write to a path, or else a large mapping.
+// onResult notes how a followed call ended: one that was redirected, a write to a path, or else a mapping.
 func (r *run) onResult(tid int) error {
 	call, err := stoppedSyscall(tid)
 	if err != nil {
 		return err
 	}
 	caller, errno := r.threads[tid], unix.Errno(-call.value)
+	if caller != nil && caller.redirected != nil {
+		redirected := caller.redirected
+		caller.redirected = nil
+		return redirected.undo(tid)
+	}
+	if caller != nil && caller.sharing != 0 {
+		if call.value >= 0 {
+			r.shared.add(tid, uint64(call.value), caller.sharing)
+		}
+		caller.sharing = 0
+	}
 	if caller == nil || caller.writingTo == 0 {
 		r.outcome.AllocationRefused = r.outcome.AllocationRefused || errno == unix.ENOMEM
 		return nil
@@ -89,6 +104,8 @@ func isRuntimesOwn(name string) bool {
 		return true
 	case name == "/proc/self/coredump_filter", strings.Contains(name, "/hsperfdata_"),
 		strings.HasPrefix(path.Base(name), "hs_err_pid"): // The JVM.
+		return true
+	case strings.HasPrefix(name, "/var/cache/fontconfig"): // It then turns to HOME.
 		return true
 	default:
 		return strings.Contains(name, "__pycache__")

@@ -61,14 +61,14 @@ var harmlessAdvice = []uint32{
 func newPolicy(spawn bool, key execKey) policy {
 	p := policy{}
 	p.set(allow, harmless...)
-	// setsid and setpgid must stay refused: the supervisor waits for a run and kills it by process group.
+	// setsid and setpgid must not reach the kernel: the supervisor waits for a run and kills it by process group.
 	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_CONNECT, unix.SYS_BIND,
 		unix.SYS_PTRACE, unix.SYS_TRUNCATE, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
 		unix.SYS_UTIMENSAT, unix.SYS_SYMLINKAT)
 	p.set(trace, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
 		unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_TIMER_CREATE)
 
-	p[unix.SYS_OPENAT] = openRule(2, writesSecondArg)
+	p[unix.SYS_OPENAT] = openRule(2, allow, writesSecondArg)
 	p[unix.SYS_MKDIRAT] = traceAs(writesSecondArg)
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
@@ -87,9 +87,7 @@ func newPolicy(spawn bool, key execKey) policy {
 		ifMasked(low(1), 0xf, []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, allow, refuse), refuse)
 
 	// Shared anonymous pages can be kept without being resident in any process.
-	const sharedAnonymous = unix.MAP_SHARED | unix.MAP_ANONYMOUS
-	p[unix.SYS_MMAP] = ifMasked(low(3), unix.MAP_HUGETLB, []uint32{0},
-		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, refuse, traceIfLarge(1)), refuse)
+	p[unix.SYS_MMAP] = mmapRule(refuse)
 	p[unix.SYS_MREMAP] = traceIfLarge(2)
 
 	p[unix.SYS_SETRLIMIT] = setLimitRule(0, pretend)
@@ -118,7 +116,7 @@ func newFilters(key execKey) map[mode]rule {
 	for _, spawn := range []bool{false, true} {
 		p := newPolicy(spawn, key)
 		filters[mode{spawn: spawn}] = p.assemble()
-		p.addWorkspaceRules()
+		p.addWorkspaceRules(spawn)
 		filters[mode{spawn: spawn, workspace: true}] = p.assemble()
 	}
 	return filters
@@ -129,6 +127,12 @@ const (
 	fionclex = 0x5450
 	fioclex  = 0x5451
 )
+
+func mmapRule(shared rule) rule {
+	const sharedAnonymous = unix.MAP_SHARED | unix.MAP_ANONYMOUS
+	return ifMasked(low(3), unix.MAP_HUGETLB, []uint32{0},
+		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, shared, traceIfLarge(1)), refuse)
+}
 
 func traceIfLarge(arg uint32) rule {
 	return ifEqual(high(arg), 0, ifAtLeast(low(arg), largeMapping, trace, allow), trace)
@@ -143,8 +147,8 @@ func setLimitRule(resourceArg uint32, stack rule) rule {
 
 // openRule refuses what Landlock misses: access mode 3, which asks for neither reading nor writing and so is not
 // checked, and below ABI 3, O_TRUNC without write access.
-func openRule(flagsArg uint32, writes reason) rule {
-	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, allow, traceAs(writes))
+func openRule(flagsArg uint32, read rule, writes reason) rule {
+	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, read, traceAs(writes))
 	unchecked := []uint32{unix.O_ACCMODE, unix.O_TRUNC | unix.O_ACCMODE, unix.O_TRUNC | unix.O_RDONLY}
 	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE, unchecked, failWith(unix.EACCES), open)
 }

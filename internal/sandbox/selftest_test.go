@@ -42,6 +42,8 @@ func TestProofsFailWithoutTheFilter(t *testing.T) {
 		"stops opening outside with access mode 3",
 		"stops truncating outside", "stops changing modes", "stops TCP", "stops UDP", "stops Unix sockets",
 		"stops signals to the worker", "stops access to the worker's limits", "stops ptrace", "stops forking",
+		"in a workspace, stops changing modes", "in a workspace, stops changing modes through a link", "in a workspace, stops TCP",
+		"in a workspace, keeps /dev/shm private", "in a workspace, stops signals to the worker",
 	} {
 		if !failed[name] {
 			t.Errorf("%q held with nothing to enforce it", name)

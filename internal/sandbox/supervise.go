@@ -27,6 +27,7 @@ type run struct {
 	threads   map[int]*thread
 	processes map[int]*process
 	zombies   []int
+	shared    sharedMemory
 	sent      uint64 // The signals that the program has sent to itself, as bits.
 	ending    bool
 	outcome   Outcome
@@ -56,10 +57,12 @@ func (r *run) fail(err error) {
 
 // failUnlessGone ignores the errors that mean a thread was killed under us.
 func (r *run) failUnlessGone(err error) {
-	if err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.ENOENT) {
+	if err != nil && !isGone(err) {
 		r.fail(err)
 	}
 }
+
+func isGone(err error) bool { return errors.Is(err, unix.ESRCH) || errors.Is(err, unix.ENOENT) }
 
 // begin takes the program from its stop after exec, and starts the clocks.
 func (r *run) begin() {
@@ -70,7 +73,7 @@ func (r *run) begin() {
 	}
 	var first *thread
 	if status.Stopped() {
-		first = r.addThread(r.leader, r.leader)
+		first = r.addThread(r.leader, r.leader, 0)
 	}
 	switch {
 	case status.StopSignal() == unix.SIGSEGV, status.Signal() == unix.SIGSEGV:
@@ -145,6 +148,10 @@ func (r *run) resume(tid, event int, signal unix.Signal) error {
 		return r.onSignal(tid, signal)
 	case unix.PTRACE_EVENT_SECCOMP:
 		return r.onSyscall(tid)
+	case unix.PTRACE_EVENT_FORK:
+		if r.spec.Workspace != "" {
+			return resumeAfter(tid, r.forked(tid))
+		}
 	case unix.PTRACE_EVENT_VFORK, unix.PTRACE_EVENT_EXEC:
 		other, err := unix.PtraceGetEventMsg(tid)
 		if err != nil {
@@ -191,10 +198,18 @@ func (r *run) onSyscall(tid int) error {
 		return resumeAfter(tid, r.changeFile(tid, call))
 	case locksFile:
 		return resumeAfter(tid, r.checkLock(tid, call))
-	case writesFirstArg:
-		return r.followWrite(tid, call.args[0])
-	case writesSecondArg:
-		return r.followWrite(tid, call.args[1])
+	case usesGroups:
+		return resumeAfter(tid, r.onGroupCall(tid, call))
+	case sharesMemory:
+		return r.followSharedMapping(tid, call)
+	case writesFirstArg, writesSecondArg, readsFile, namesFile:
+		if r.spec.Workspace != "" {
+			return r.redirect(tid, call)
+		}
+		return r.followWrite(tid, call)
+	}
+	if target := int(int32(call.args[0])); call.value == unix.SYS_KILL && target <= 0 && r.spec.Workspace != "" {
+		return resumeAfter(tid, r.signalGroup(tid, target, uint32(call.args[1])))
 	}
 	switch call.value {
 	case unix.SYS_MMAP, unix.SYS_MREMAP:
@@ -224,11 +239,16 @@ func (r *run) checkSignal(tid, target int, signal uint32) error {
 	if target != 0 && target != -r.leader && (target < 0 || !r.inGroup(target)) {
 		return skipSyscall(tid, unix.EPERM)
 	}
+	r.noteSignal(signal)
+	return nil
+}
+
+// noteSignal precedes a signal that the run sends to itself.
+func (r *run) noteSignal(signal uint32) {
 	r.sent |= 1 << signal
 	if unix.Signal(signal) == unix.SIGKILL {
 		r.sampleAtStop() // The kernel does not promise an exit stop after SIGKILL.
 	}
-	return nil
 }
 
 func (r *run) reaped(tid int, status unix.WaitStatus) {

@@ -14,9 +14,13 @@ type thread struct {
 	process           *process
 	queued, ranBefore time.Duration
 	writingTo         uintptr // The address of the path, while a call that writes to one is followed.
+	sharing           int64   // The size, while a shared anonymous mapping is followed.
+	redirected        *redirection
 }
 
 type process struct {
+	pid int
+	membership
 	live     map[int]bool // The threads that have not passed their exit stop.
 	cpu      time.Duration
 	lender   *process // The parent whose memory it uses between vfork and exec.
@@ -33,10 +37,13 @@ func (p *process) liveThread() (int, bool) {
 
 func (p *process) borrowsMemory() bool { return p.lender != nil && len(p.lender.live) > 0 }
 
-func (r *run) addThread(tid, pid int) *thread {
+func (r *run) addThread(tid, pid, parent int) *thread {
 	owner := r.processes[pid]
 	if owner == nil {
-		owner = &process{live: map[int]bool{}}
+		owner = &process{pid: pid, membership: membership{r.leader, r.leader}, live: map[int]bool{}}
+		if forker := r.processes[parent]; forker != nil {
+			owner.membership = forker.membership
+		}
 		r.processes[pid] = owner
 	}
 	owner.live[tid] = true
@@ -49,16 +56,16 @@ func (r *run) admit(tid int) *thread {
 	if known := r.threads[tid]; known != nil {
 		return known
 	}
-	pid := r.leader
+	pid, parent := r.leader, 0
 	if r.spec.Spawn {
 		status, err := r.proc.read(tid, "status")
 		r.failUnlessGone(err)
-		pid = int(statusField(status, "Tgid"))
+		pid, parent = int(statusField(status, "Tgid")), int(statusField(status, "PPid"))
 		if pid == 0 {
 			return nil
 		}
 	}
-	added := r.addThread(tid, pid)
+	added := r.addThread(tid, pid, parent)
 
 	// A process that its parent has not waited for still takes up a pid.
 	r.zombies = slices.DeleteFunc(r.zombies, func(pid int) bool { return !r.inGroup(pid) })
@@ -80,8 +87,11 @@ func (r *run) inGroup(tid int) bool {
 	return err == nil && group == r.leader
 }
 
+func (r *run) isRunning(pid int) bool { return r.inGroup(pid) && !slices.Contains(r.zombies, pid) }
+
 func (r *run) forget(tid int) {
 	if thread := r.threads[tid]; thread != nil {
+		thread.redirected.removeCopy()
 		delete(thread.process.live, tid)
 		delete(r.threads, tid)
 	}
@@ -106,7 +116,7 @@ func (r *run) executed(pid, formerTid int) {
 
 // vforked notes that a child uses its parent's memory, unless the child's later events have overtaken this one.
 func (r *run) vforked(parent, child int) {
-	if !r.inGroup(child) || slices.Contains(r.zombies, child) {
+	if !r.isRunning(child) {
 		return
 	}
 	if borrower, lender := r.admit(child), r.threads[parent]; borrower != nil && lender != nil && !borrower.process.executed {

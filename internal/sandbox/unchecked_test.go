@@ -36,8 +36,11 @@ func TestCallsThatLandlockMisses(t *testing.T) {
 			spec := program(t, "char *folder = argv[1], *file = argv[2];"+body+"\n")
 			spec.Spawn, spec.Args = true, append(spec.Args, outside, file)
 			for _, abi := range []int{1, newestABI} {
-				if err := succeeded(must(newUpTo(abi)).Run(t.Context(), spec)); err != nil {
-					t.Errorf("ABI %d: %v", abi, err)
+				for _, workspace := range []string{"", spec.Dir} {
+					spec.Workspace = workspace
+					if err := succeeded(must(newUpTo(abi)).Run(t.Context(), spec)); err != nil {
+						t.Errorf("ABI %d, workspace %q: %v", abi, workspace, err)
+					}
 				}
 			}
 		})

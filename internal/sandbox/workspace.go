@@ -16,7 +16,7 @@ import (
 )
 
 // addWorkspaceRules loosens the policy for a run with a workspace. The supervisor or Landlock keeps each call inside.
-func (p policy) addWorkspaceRules() {
+func (p policy) addWorkspaceRules(spawn bool) {
 	p.set(traceAs(changesFile), unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
 		unix.SYS_UTIMENSAT, unix.SYS_TRUNCATE)
 	p[unix.SYS_FLOCK] = traceAs(locksFile)
@@ -30,6 +30,16 @@ func (p policy) addWorkspaceRules() {
 		unix.SYS_FSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR)
 	// timeout(1) turns off core dumps in this way. They are off already.
 	p[unix.SYS_PRCTL] = ifEqual(low(0), unix.PR_SET_DUMPABLE, pretend, p[unix.SYS_PRCTL])
+	p.set(traceAs(usesGroups), unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_GETSID, unix.SYS_GETPGID)
+	p[unix.SYS_MMAP] = mmapRule(traceAs(sharesMemory))
+
+	// Few reads need to stop: shm_open adds O_NOFOLLOW, and only a forked child needs a copy of its maps.
+	read := traceAs(readsFile)
+	if !spawn {
+		read = ifMasked(low(2), unix.O_NOFOLLOW, []uint32{0}, allow, read)
+	}
+	p[unix.SYS_OPENAT] = openRule(2, read, writesSecondArg)
+	p.set(traceAs(namesFile), unix.SYS_LINKAT, unix.SYS_UNLINKAT)
 	p.addArchWorkspaceRules()
 }
 

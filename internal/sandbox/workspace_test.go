@@ -3,9 +3,15 @@
 package sandbox
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func workspaceProgram(t *testing.T, body string) Spec {
@@ -81,5 +87,99 @@ func TestNetworkAttemptsAreNoted(t *testing.T) {
 				t.Errorf("family %s in workspace %q: %+v", family, workspace, got)
 			}
 		}
+	}
+}
+
+func TestGroupsWorkButHoldNobodyBack(t *testing.T) {
+	spec := workspaceProgram(t, `int ready[2], status, child; pipe(ready);
+		if (!(child = fork())) { CHECK(setsid() == getpid() && getpgrp() == getpid()) if (!fork()) write(ready[1], "", 1); pause(); }
+		close(ready[1]); CHECK(read(ready[0], block, 1) == 1 && getpgid(child) == child && getsid(child) == child)
+		CHECK(!kill(-child, SIGKILL) && read(ready[0], block, 1) == 0 && wait(&status) == child && WTERMSIG(status) == SIGKILL)
+		CHECK(kill(-1, 0) && kill(-getpgid(getppid()), 0) && setpgid(getppid(), 0) && setsid() < 0)
+		if (!(child = fork())) pause();
+		CHECK(setpgid(child, getpgid(getppid())) && !setpgid(child, 0) && getpgid(child) == child)
+		printf("%d", child);`)
+	child := must(strconv.Atoi(string(mustSucceed(t, spec).StderrHead)))
+	if err := unix.Kill(child, 0); !errors.Is(err, unix.ESRCH) {
+		t.Errorf("process %d outlived its run: %v", child, err)
+	}
+}
+
+func TestLimitsCoverAWholeWorkspace(t *testing.T) {
+	const share = `mmap(0, 100 << 20, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0)`
+	const four = `for (int i = 0; i < 4; i++) if (!fork()) { setsid(); `
+	for name, c := range map[string]struct {
+		body string
+		want Limit
+	}{
+		"memory of sessions":     {four + `touch(80); pause(); } pause();`, Memory},
+		"CPU of sessions":        {four + `burn(600); exit(0); } while (wait(0) > 0);`, CPU},
+		"sessions":               {`for (int i = 0; i < 32; i++) if (!fork()) { setsid(); pause(); }`, Threads},
+		"shared, mostly cut off": {`for (int i = 0; i < 3; i++) munmap(` + share + `, 99 << 20);`, Memory},
+		"shared, counted once":   {`char *p = ` + share + `;` + four + `memset(p, 1, 100 << 20); usleep(50000); exit(0); } while (wait(0) > 0);`, ""},
+		"shared, given back":     {`for (int i = 0; i < 9; i++) CHECK(!munmap(` + share + `, 100 << 20))`, ""},
+		"/dev/shm":               {`for (*block = 'a'; *block < 'd'; ++*block) CHECK(!ftruncate(shm_open(block, O_RDWR | O_CREAT, 0600), 1 << 19))`, Disk},
+	} {
+		t.Run(name, func(t *testing.T) {
+			spec := workspaceProgram(t, c.body)
+			spec.Limits.CPU = 2 * time.Second
+			if got := outcomeOf(t, spec); got.Exceeded != c.want || (c.want == "" && !got.Succeeded()) {
+				t.Error(unexpected(got))
+			}
+		})
+	}
+}
+
+func TestSharedMemoryNamesArePrivate(t *testing.T) {
+	spec := workspaceProgram(t, `CHECK(shm_open("/left", O_RDONLY, 0) < 0 && errno == ENOENT)
+		CHECK(shm_open("/left", O_RDWR | O_CREAT, 0600) >= 0 && shm_open("/left", O_RDONLY, 0) >= 0)
+		CHECK(access("/dev/shm/left", F_OK) && open("/dev/shm", O_RDONLY) < 0)`)
+	for _, spawn := range []bool{false, true} {
+		dir := t.TempDir()
+		spec.Dir, spec.Workspace, spec.Write, spec.Spawn = dir, dir, []string{dir}, spawn
+		mustSucceed(t, spec)
+	}
+}
+
+func TestForkedChildReadsItsMaps(t *testing.T) {
+	spec := workspaceProgram(t, `int status; pthread_attr_t attr; size_t size;
+		if (fork()) { wait(&status); return status != 0; }
+		CHECK(!pthread_getattr_np(pthread_self(), &attr) && !pthread_attr_getstacksize(&attr, &size) && size > 7 << 20)
+		CHECK(open("/proc/self/status", O_RDONLY) < 0 && open(argv[1], O_RDONLY) < 0)`)
+	spec.Args = append(spec.Args, procPath(os.Getpid(), "maps"))
+	mustSucceed(t, spec)
+	if left := must(os.ReadDir(spec.Dir)); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+}
+
+func TestGuardsInAWorkspace(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	other, ended := start(ctx, t)
+	spec := workspaceProgram(t, `int other = atoi(argv[1]); struct rlimit limit;
+		CHECK(kill(other, SIGTERM) && kill(-other, SIGTERM) && syscall(SYS_tgkill, other, other, SIGTERM))
+		CHECK(setpgid(other, 0) && prlimit(other, RLIMIT_NOFILE, 0, &limit) && fcntl(2, F_SETOWN, other))
+		sprintf(block, "/proc/%d/cwd", other);
+		CHECK(chmod(block, 0777) && !symlink(block, argv[2]) && open(argv[2], O_RDONLY) < 0 && utimensat(AT_FDCWD, argv[2], 0, 0))
+		CHECK(!unlink(argv[2]) && memfd_create("", 0) < 0 && unshare(CLONE_NEWUSER) && open("/dev/zero", O_RDWR) < 0)`)
+	spec.Args = append(spec.Args, strconv.Itoa(other), "link")
+	for _, abi := range []int{1, newestABI} {
+		if err := succeeded(must(newUpTo(abi)).Run(t.Context(), spec)); err != nil {
+			t.Errorf("ABI %d: %v", abi, err)
+		}
+	}
+	cancel()
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("the other run was disturbed: %v", err)
+	}
+}
+
+func TestDiskWalkFollowsNoLink(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Symlink(t.TempDir(), filepath.Join(dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := linklessFS(dir).Open("link"); err == nil {
+		t.Error("the link was followed")
 	}
 }
