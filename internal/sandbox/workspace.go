@@ -28,7 +28,10 @@ func (p policy) addWorkspaceRules(spawn bool) {
 	p.set(failWith(unix.EOPNOTSUPP), unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_FGETXATTR,
 		unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR, unix.SYS_SETXATTR, unix.SYS_LSETXATTR,
 		unix.SYS_FSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR)
-	// timeout(1) turns off core dumps in this way. They are off already.
+	// timeout(1) and the sanitizers turn off core dumps, which are off already.
+	p[unix.SYS_SETRLIMIT] = ifEqual(low(0), unix.RLIMIT_CORE, pretend, p[unix.SYS_SETRLIMIT])
+	setCore := ifEqual(low(0), 0, ifNull(3, pretend, p[unix.SYS_PRLIMIT64]), refuse)
+	p[unix.SYS_PRLIMIT64] = ifEqual(low(1), unix.RLIMIT_CORE, setCore, p[unix.SYS_PRLIMIT64])
 	p[unix.SYS_PRCTL] = ifEqual(low(0), unix.PR_SET_DUMPABLE, pretend, p[unix.SYS_PRCTL])
 	p.set(traceAs(usesGroups), unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_GETSID, unix.SYS_GETPGID)
 	p[unix.SYS_MMAP] = mmapRule(traceAs(sharesMemory))

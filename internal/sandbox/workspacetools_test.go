@@ -17,6 +17,9 @@ var workspaceScripts = []struct {
 }{
 	{name: "make", tool: "make", script: `echo 'int puts(const char *); int main() { puts("ok"); }' >a.c
 		printf 'all: a b\n\t./b\nb: a\n\tinstall a b\n' >Makefile; make -s -j2`},
+	{name: "sanitizer", tool: "gcc", script: `echo 'int main(int n, char **v) { char a[1] = {0}; return a[n - 1]; }
+		const char *__asan_default_options(void) { return "detect_leaks=0"; }' >a.c
+		gcc -fsanitize=address a.c; ./a.out; ./a.out beyond 2>&1 | grep -q stack-buffer-overflow; echo ok`},
 	{name: "files", tool: "tar", script: `mkdir d; echo 'echo ok' >d/s; chmod +x d/s; touch -d 2001-01-01 d/s; ln -s s d/l
 		cp -a d e; cp -p d/s p; test ! p -nt d/s; sed -i s/x/y/ p; tar cf t e; rm -r e; tar xf t; mv e f; f/l`},
 	{name: "timeout", tool: "timeout", script: `timeout 0.1 sh -c 'sleep 30 | cat' || test $? = 124
