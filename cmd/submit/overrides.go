@@ -2,9 +2,6 @@ package main
 
 import (
 	"errors"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -74,12 +71,9 @@ func (t *timeLimit) String() string {
 }
 
 func (t *timeLimit) Set(text string) error {
-	limit, err := time.ParseDuration(text)
-	if err != nil || limit < problem.MinTimeLimit || limit > problem.MaxTimeLimit {
-		return errors.New("use a time from 1ms to 1h with its unit, such as 2s or 500ms")
-	}
+	limit, err := problem.ParseTimeLimit(text)
 	*t = timeLimit(limit)
-	return nil
+	return err
 }
 
 type memoryLimit int64
@@ -93,17 +87,8 @@ func (m *memoryLimit) String() string {
 	return text.Size(int64(*m))
 }
 
-var sizeWithUnit = regexp.MustCompile(`^([0-9.]+) ?([kmg])(?:i?b?)$`)
-
-// Set takes MB for MiB, as problem statements do.
 func (m *memoryLimit) Set(text string) error {
-	const least, most = 4 << 20, 1 << 40
-	if parts := sizeWithUnit.FindStringSubmatch(strings.ToLower(text)); parts != nil {
-		number, _ := strconv.ParseFloat(parts[1], 64)
-		if size := number * float64(int64(1<<10)<<(10*strings.Index("kmg", parts[2]))); size >= least && size <= most {
-			*m = memoryLimit(size)
-			return nil
-		}
-	}
-	return errors.New("use a size from 4MiB to 1024GiB with its unit, such as 256MiB")
+	limit, err := problem.ParseMemoryLimit(text)
+	*m = memoryLimit(limit)
+	return err
 }

@@ -81,8 +81,13 @@ func (c *Contents) KeepData(file intake.File, endLine bool) (blob.Ref, error) {
 	return c.keep(file, func(r io.Reader) io.Reader { return text.Data(r, endLine) })
 }
 
-// keepAnswer is KeepData that also reports whether cleaning changed anything.
-func (c *Contents) keepAnswer(file intake.File) (ref blob.Ref, changed bool, err error) {
+// KeepRaw stores a file byte for byte: a program may count its bytes, or read them as a picture.
+func (c *Contents) KeepRaw(file intake.File) (blob.Ref, error) {
+	return c.keep(file, func(r io.Reader) io.Reader { return r })
+}
+
+// KeepAnswer is KeepData that also reports whether cleaning changed anything.
+func (c *Contents) KeepAnswer(file intake.File) (ref blob.Ref, changed bool, err error) {
 	saved := sha256.New()
 	ref, err = c.keep(file, func(r io.Reader) io.Reader { return text.Data(io.TeeReader(r, saved), false) })
 	return ref, hex.EncodeToString(saved.Sum(nil)) != ref.Hash, err

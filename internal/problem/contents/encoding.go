@@ -53,6 +53,11 @@ func (d *testDecoder) warnf(format string, args ...any) {
 	d.Warn(d.problem.Name + ": " + fmt.Sprintf(format, args...))
 }
 
+// keepsBytes reports whether a test has no text to decode, or must stay as it was saved.
+func (d *testDecoder) keepsBytes(test *grading.Test) bool {
+	return test.Unit != nil || d.problem.MatchFor(test) == grading.MatchExact
+}
+
 // read gives a file, or nil if it is too large to decode.
 func (d *testDecoder) read(ref blob.Ref) ([]byte, error) {
 	if ref.Size > maxDecodedSize {
@@ -86,6 +91,9 @@ func (s *survey) add(name string, data []byte) {
 func (d *testDecoder) chooseEncoding() (needed bool, err error) {
 	var found survey
 	for _, dataset := range d.problem.Datasets {
+		if d.keepsBytes(dataset.Test) {
+			continue
+		}
 		answer, err := d.read(dataset.Test.Answer)
 		if err != nil {
 			return false, err
@@ -115,6 +123,9 @@ func (d *testDecoder) chooseEncoding() (needed bool, err error) {
 
 func (d *testDecoder) decodeTest(dataset *grading.Dataset) error {
 	test := dataset.Test
+	if d.keepsBytes(test) {
+		return nil
+	}
 	input, _, err := d.decodeFile(test.Input, "the input of test "+dataset.Name, !d.problem.CountsSpace(test))
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package contents
 
 import (
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -119,19 +118,30 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 	if err != nil {
 		return nil, err
 	}
-	test.Answer, test.AnswerCleaned, err = t.keepAnswer(answer)
+	test.Answer, test.AnswerCleaned, err = t.KeepAnswer(answer)
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range t.extra[name] {
-		// A program may count these bytes, or read them as a picture.
-		content, err := t.keep(file, func(r io.Reader) io.Reader { return r })
+		content, err := t.KeepRaw(file)
 		if err != nil {
 			return nil, err
 		}
 		test.Files = append(test.Files, grading.SourceFile{Path: file.Path, Content: content})
 	}
 	return test, nil
+}
+
+// ArgsFunc gives the arguments that a test has for the validator and for the program.
+type ArgsFunc func(test string) (validator, program []string, err error)
+
+// GroupArgs reads tests' arguments from the package format's settings among files.
+func (c *Contents) GroupArgs(files []intake.File, problem *grading.Problem) ArgsFunc {
+	t := &testFolder{Contents: c, problem: problem, named: map[string]intake.File{}, groups: map[string]*groupSettings{}}
+	for _, file := range files {
+		t.named[intake.Stem(file.Path)+file.Ext()] = file
+	}
+	return t.argsOf
 }
 
 // argsOf takes each list of arguments from the nearest settings that have it.

@@ -67,7 +67,8 @@ func (l *Loader) override(loaded *problem.Problem) error {
 // open lists a folder or zip, and finds its format.
 func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() && !intake.IsArchive(name) {
-		return nil, nil, fmt.Errorf("%s: expected a folder or a zip, found another kind of file", name)
+		tree, err := folder.OpenFile(name, l.Env.Env)
+		return tree, folder.Format{Env: l.Env}, err
 	}
 	tree, err := intake.OpenTree(name, l.Env.Env)
 	if err != nil {

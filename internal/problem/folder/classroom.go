@@ -1,0 +1,232 @@
+package folder
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/intake"
+	"gradestream/internal/problem"
+	"gradestream/internal/problem/contents"
+)
+
+// classroomFiles are where GitHub Classroom keeps its tests.
+var classroomFiles = []string{".github/classroom/autograding.json", ".github/autograding.json"}
+
+// classroomTest is one test of autograding.json. Its timeout is in minutes.
+type classroomTest struct {
+	Name, Setup, Run, Input, Output, Comparison string
+	Timeout, Points                             looseNumber
+}
+
+// looseNumber may be written in quotes, or be null or empty.
+type looseNumber float64
+
+func (n *looseNumber) UnmarshalJSON(data []byte) error {
+	number := bytes.Trim(data, `"`)
+	if len(number) == 0 {
+		return nil
+	}
+	if json.Unmarshal(number, (*float64)(n)) != nil || *n < 0 || *n > 1e9 {
+		return fmt.Errorf("expected points and timeouts from 0 to 1000000000, found %.40s", data)
+	}
+	return nil
+}
+
+func (r *reader) classroomFile() (file intake.File, found bool) {
+	for _, place := range classroomFiles {
+		if file, found := r.File(r.inTree(place)); found {
+			return file, true
+		}
+	}
+	return file, false
+}
+
+func parseClassroom(file intake.File) ([]classroomTest, error) {
+	data, err := contents.ReadSmall(file)
+	if err != nil {
+		return nil, err
+	}
+	at := func(offset int64) place {
+		return place{origin: file.Origin, line: bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) + 1}
+	}
+	var document struct{ Tests []classroomTest }
+	err = json.Unmarshal(data, &document)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, at(syntax.Offset).errorf("%w", err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, at(wrong.Offset).errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "the file"), wrong.Value)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Origin, err)
+	}
+	if len(document.Tests) == 0 {
+		return nil, fmt.Errorf(`%s: expected a list of "tests", found none`, file.Origin)
+	}
+	return document.Tests, nil
+}
+
+var needsNetwork = regexp.MustCompile(`\b(sudo|curl|wget|git clone|npm (i|ci)|(pip3?|apt|apt-get|npm|yarn|gem|bundle|conda) +(-\S+ +)*install)\b`)
+
+// readClassroom reads the tests of autograding.json, and joins the teacher's files that they need.
+func (r *reader) readClassroom() error {
+	file, _ := r.classroomFile()
+	tests, err := parseClassroom(file)
+	if err != nil {
+		return err
+	}
+	var commands []string
+	uses, lastSetup := map[string]int{}, ""
+	for i, test := range tests {
+		name := cmp.Or(strings.Join(strings.Fields(test.Name), " "), fmt.Sprintf("test%d", i+1))
+		uses[name]++
+		if uses[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, uses[name])
+		}
+		d, err := test.draft(name, file.Origin+": test "+name)
+		if err != nil {
+			return err
+		}
+		if r.settings.time != 0 {
+			d.Time = 0
+		}
+		if d.Setup != "" {
+			lastSetup = d.Setup
+		} else if lastSetup != "" {
+			// Classroom runs all tests in one folder, so this one may count on what an earlier one built.
+			d.Setup = "(" + lastSetup + "\n) || true"
+		}
+		if err := r.add(d); err != nil {
+			return err
+		}
+		commands = append(commands, test.Setup, test.Run)
+	}
+	all := strings.Join(commands, "\n")
+	if step := needsNetwork.FindString(all); step != "" {
+		r.Warnf(file, "%q cannot work, since tests have no network and no root; install what they need on the workers, and remove that step", step)
+	}
+	if r.settings.with != nil {
+		return nil
+	}
+	return r.joinTeachersFiles(file, all)
+}
+
+// anchor finds ^ and $ in a regular expression, and steps over escapes and classes.
+var anchor = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|[$^]`)
+
+// draft follows Classroom's runner, which trims the output and the answer before it compares them.
+func (t classroomTest) draft(name, origin string) (*draft, error) {
+	d := &draft{name: name, input: inMemory(origin, t.Input), rawInput: true}
+	d.Setup, d.Run, d.Points = strings.TrimSpace(t.Setup), strings.TrimSpace(t.Run), float64(t.Points)
+	d.Time = contents.Duration(min(60*float64(cmp.Or(t.Timeout, 1)), problem.MaxTimeLimit.Seconds()))
+	if d.Run == "" {
+		return nil, fmt.Errorf(`%s: expected a command under "run", found none`, origin)
+	}
+	answer := strings.TrimSpace(strings.ReplaceAll(t.Output, "\r\n", "\n"))
+	switch t.Comparison {
+	case "included", "":
+		d.Match, d.AnyOutput = grading.MatchContains, answer == ""
+	case "exact":
+		d.Match, d.AnyOutput = grading.MatchRegex, t.Output == "" && t.Input == ""
+		answer = `\A\s*` + strings.ReplaceAll(regexp.QuoteMeta(answer), "\n", `\r?\n`) + `\s*\z`
+	case "regex":
+		d.Match, d.AnyOutput = grading.MatchRegex, t.Output == ""
+		answer = anchor.ReplaceAllStringFunc(t.Output, func(found string) string {
+			return cmp.Or(map[string]string{"^": `\A\s*`, "$": `\s*\z`}[found], found)
+		})
+	default:
+		return nil, fmt.Errorf("%s: expected the comparison included, exact or regex, found %.40q", origin, t.Comparison)
+	}
+	if d.AnyOutput {
+		d.Match = ""
+	} else {
+		d.answer = inMemory(origin, answer)
+	}
+	return d, nil
+}
+
+var (
+	// testPath is a path that says that it holds tests, such as tests/a.txt, tester.c, CalcTest.java or a.spec.js.
+	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit|conf|auto)?(test(s|er|ing|cases?|data|suite)?|specs?|grader?|grading)([/_.\d-]|$))|[a-z\d]Test(s|er)?[./]|(^|/)[tT]est[A-Z]`)
+	// checkingScript is a shell script that is no exercise in writing one.
+	checkingScript = regexp.MustCompile(`(?i)(^|/)[^/]*(run|check|verify|build|compile)[^/]*\.(sh|bash)$`)
+	// starterExtensions are those of what students write, beside the languages that are known.
+	starterExtensions = strings.Fields(`.c .h .cc .cpp .hpp .cs .java .kt .scala .py .ipynb .go .rs .js .jsx .ts .tsx .rb .php .pl .r .m .swift
+		.hs .ml .rkt .lua .dart .s .asm .v .sql .html .css .md .sh .bash`)
+	// buildFiles are read by a tool without being named.
+	buildFiles = map[string][]string{
+		"make": {"Makefile", "makefile", "GNUmakefile"}, "cmake": {"CMakeLists.txt"}, "mvn": {"pom.xml"}, "npm": {"package.json"},
+		"gradle": {"build.gradle", "build.gradle.kts"}, "gradlew": {"build.gradle", "build.gradle.kts"},
+		"pytest": {"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"},
+	}
+)
+
+// joinTeachersFiles picks the files of which the teacher's copy must count, and says which those are.
+func (r *reader) joinTeachersFiles(settings intake.File, commands string) error {
+	joined, left := map[string]intake.File{}, map[string]bool{}
+	for _, file := range r.free() {
+		if testPath.MatchString(file.Path) && !isExecutable(file) && file.Unusable == "" {
+			joined[file.Path] = file
+		}
+	}
+	seen := map[string]bool{}
+	for words := commandWords(commands); len(words) > 0; words = words[1:] {
+		word := words[0]
+		if seen[word] {
+			continue
+		}
+		seen[word], words = true, append(words, buildFiles[path.Base(word)]...)
+		for _, file := range r.named(word) {
+			if file.inTree != r.inTree(file.Path) || r.secret[file.inTree] != "" || file.Unusable != "" || isExecutable(file.File) {
+				continue
+			}
+			if r.isStarter(file.File) {
+				left[file.Path] = true
+				continue
+			}
+			joined[file.Path] = file.File
+			words = append(words, scriptWords(file.File)...)
+		}
+	}
+	chosen := "none of the folder's files joins the hand-ins"
+	if len(joined) > 0 {
+		chosen = "the folder's " + someOf(slices.Sorted(maps.Keys(joined))) + " replace each hand-in's own"
+	}
+	if len(left) > 0 {
+		chosen += "; " + someOf(slices.Sorted(maps.Keys(left))) + " are taken for starter code, so the hand-in's count"
+	}
+	r.Warnf(settings, "%s; to choose otherwise, list the teacher's files under with in %s", chosen, SettingsFile)
+	return r.join(slices.Collect(maps.Values(joined)))
+}
+
+func (r *reader) isStarter(file intake.File) bool {
+	if testPath.MatchString(file.Path) || checkingScript.MatchString(file.Path) {
+		return false
+	}
+	return r.isSource(file.Path) || slices.Contains(starterExtensions, file.Ext()) || len(file.Head(1)) == 0
+}
+
+// scriptWords lists the files that a shell script names in full. Its patterns would catch too much.
+func scriptWords(file intake.File) []string {
+	if file.Ext() != ".sh" && file.Ext() != ".bash" {
+		return nil
+	}
+	return slices.DeleteFunc(commandWords(string(file.Head(contents.MaxSettingsSize))), globSyntax.MatchString)
+}
+
+func someOf(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,127 @@
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// splitWords splits arguments as a shell does, but expands nothing.
+func splitWords(line string) (words []string, err error) {
+	var word strings.Builder
+	var quote rune
+	inWord, escaped := false, false
+	for _, c := range line {
+		switch {
+		case escaped:
+			if quote == '"' && !strings.ContainsRune("\"\\$`\n", c) {
+				word.WriteByte('\\')
+			}
+			if c != '\n' {
+				word.WriteRune(c)
+				inWord = true
+			}
+			escaped = false
+		case c == '\\' && quote != '\'':
+			escaped = true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+			word.WriteRune(c)
+		case c == '"' || c == '\'':
+			quote, inWord = c, true
+		case strings.ContainsRune("<>|", c) && !inWord:
+			return nil, fmt.Errorf("%c needs a shell; put it in quotes, or write the whole command in a .run file", c)
+		case !unicode.IsSpace(c):
+			word.WriteRune(c)
+			inWord = true
+		case inWord:
+			words, inWord = append(words, word.String()), false
+			word.Reset()
+		}
+	}
+	if quote != 0 || escaped {
+		return nil, errors.New("a quote or a backslash is left open")
+	}
+	if inWord {
+		words = append(words, word.String())
+	}
+	return words, nil
+}
+
+var (
+	bareWord   = regexp.MustCompile("[^\\s;|&<>()='\"`]+")
+	quotedWord = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	globSyntax = regexp.MustCompile(`[*?[\\]`)
+)
+
+// commandWords lists what may name a file in a shell command, also inside quotes.
+func commandWords(command string) []string {
+	words := bareWord.FindAllString(command, -1)
+	for _, quoted := range quotedWord.FindAllString(command, -1) {
+		words = append(words, escapeGlob(quoted[1:len(quoted)-1]))
+	}
+	return words
+}
+
+func escapeGlob(name string) string { return globSyntax.ReplaceAllString(name, `\$0`) }
+
+// matches reports whether a pattern matches a path, or a folder that it lies in. ** stands for any folders.
+func matches(pattern, name string) bool {
+	return pattern == name || matchesParts(strings.Split(path.Clean(pattern), "/"), strings.Split(name, "/"))
+}
+
+func matchesParts(pattern, name []string) bool {
+	// reached[i] is set if the pattern so far matches the first i parts of the name.
+	reached := make([]bool, len(name)+1)
+	reached[0] = true
+	for _, part := range pattern {
+		next := make([]bool, len(reached))
+		for i := range next {
+			if part == "**" {
+				next[i] = reached[i] || i > 0 && next[i-1]
+			} else if i > 0 && reached[i-1] {
+				next[i], _ = path.Match(part, name[i-1])
+			}
+		}
+		reached = next
+	}
+	return slices.Contains(reached, true)
+}
+
+// suggestion names the known word that is nearest to a wrong one, or else all of them.
+func suggestion(wrong string, known []string) string {
+	wrong = strings.ToLower(wrong[:min(len(wrong), 40)])
+	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(wrong, a) - editDistance(wrong, b) })
+	if editDistance(wrong, nearest) <= max(2, len(wrong)/3) {
+		return "did you mean " + nearest + "?"
+	}
+	for _, word := range known {
+		if len(wrong) >= 3 && (strings.HasPrefix(word, wrong[:min(len(wrong), 4)]) || strings.Contains(word, wrong)) {
+			return "did you mean " + word + "?"
+		}
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
