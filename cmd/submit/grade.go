@@ -42,6 +42,7 @@ folder that holds NAME.out for each NAME.in.`,
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
 	flags.addStrictTo(cmd)
+	flags.addAnswersTo(cmd)
 	cmd.Flags().StringVar(&flags.request.Language, "language", "", "take every submission as this language, whatever its files are called")
 	cmd.Flags().StringVar(&flags.request.Main, "main", "", "the `name` of the file or class that starts each program")
 	addEncodingTo(cmd, &flags.request.Encoding, "sources, tests and archive names")

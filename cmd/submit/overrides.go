@@ -17,6 +17,7 @@ type problemFlags struct {
 	memory     memoryLimit
 	comparison grading.Comparison
 	strict     bool
+	match      grading.Match
 }
 
 func (f *problemFlags) addTo(cmd *cobra.Command) {
@@ -35,6 +36,19 @@ func (f *problemFlags) addStrictTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "forgive nothing, such as void main() or an uninitialised variable")
 }
 
+// addAnswersTo is for the verbs that take a folder of tests.
+func (f *problemFlags) addAnswersTo(cmd *cobra.Command) {
+	var modes []string
+	for _, match := range grading.Matches() {
+		modes = append(modes, string(match))
+	}
+	cmd.Flags().Func("match", "the `mode` of comparing output: "+strings.Join(modes, ", "), func(name string) (err error) {
+		f.match, err = grading.ParseMatch(name)
+		return err
+	})
+	_ = cmd.RegisterFlagCompletionFunc("match", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
+}
+
 func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
 	cmd.Flags().Func("encoding", "the `name` of the encoding of "+ofWhat+" that are not UTF-8", func(name string) (err error) {
 		*encoding, err = text.ParseEncoding(name)
@@ -43,7 +57,7 @@ func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
 }
 
 func (f *problemFlags) overrides() grading.Overrides {
-	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict}
+	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict, Match: f.match}
 }
 
 type tolerance grading.Tolerance

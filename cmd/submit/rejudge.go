@@ -39,6 +39,7 @@ standard error.`,
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
 	flags.addStrictTo(cmd)
+	flags.addAnswersTo(cmd)
 	cmd.Flags().StringVar(&flags.problem, "problem", "", "the corrected package or folder of tests; for several problems, the folder of their packages")
 	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset or a folder of them, in place of all the batch's; may be repeated")
 	cmd.Flags().StringSliceVar(&flags.verdicts, "verdict", nil, "grade only submissions that have a case with one of these `verdicts`; carry the rest over")

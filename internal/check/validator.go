@@ -16,6 +16,14 @@ type tokenRules struct {
 	grading.Comparison
 	absolute, relative float64
 	exactNumbers       bool
+	// byLine makes white space count, but for that at the ends of lines and of the text.
+	byLine bool
+}
+
+func newTokenRules(comparison grading.Comparison, exactNumbers bool) *tokenRules {
+	rules := &tokenRules{Comparison: comparison, exactNumbers: exactNumbers}
+	rules.absolute, rules.relative = comparison.Tolerances()
+	return rules
 }
 
 // Difference is the first place where output fails its answer.
@@ -30,8 +38,10 @@ type Difference struct {
 // Tokens is the default validator. It returns nil for output that it accepts.
 // Without exactNumbers it rounds numbers as the package format does.
 func Tokens(answer, output io.Reader, comparison grading.Comparison, exactNumbers bool) (*Difference, error) {
-	rules := tokenRules{Comparison: comparison, exactNumbers: exactNumbers}
-	rules.absolute, rules.relative = comparison.Tolerances()
+	return newTokenRules(comparison, exactNumbers).firstDifference(answer, output)
+}
+
+func (r *tokenRules) firstDifference(answer, output io.Reader) (*Difference, error) {
 	want, got := newTokenizer(answer), newTokenizer(output)
 	for {
 		want.next()
@@ -39,7 +49,7 @@ func Tokens(answer, output io.Reader, comparison grading.Comparison, exactNumber
 		if err := errors.Join(want.err, got.err); err != nil {
 			return nil, err
 		}
-		if cause := rules.compare(want, got); cause != "" {
+		if cause := r.compare(want, got); cause != "" {
 			message := fmt.Sprintf("line %d: %s", got.line, cause)
 			if len(got.token) == 0 && len(want.token) > 0 {
 				message = cause
@@ -53,6 +63,11 @@ func Tokens(answer, output io.Reader, comparison grading.Comparison, exactNumber
 }
 
 func (r *tokenRules) compare(want, got *tokenizer) (cause string) {
+	if r.byLine && len(want.token) > 0 && len(got.token) > 0 {
+		if cause := layoutDifference(want, got); cause != "" {
+			return cause
+		}
+	}
 	switch {
 	case len(got.token) == 0 && len(want.token) > 0:
 		return "the output ends where " + quote(want.token, 0) + " is expected"

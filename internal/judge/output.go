@@ -33,7 +33,11 @@ func (c testChecker) credit(_ context.Context, output *os.File) (string, error) 
 	if c.problem.Validator != nil || c.test.Answer.Size == 0 {
 		return "", nil
 	}
-	switch difference, err := c.firstDifference(c.test, text.Data(fromStart(output), false)); {
+	written := fromStart(output)
+	if c.problem.MatchFor(c.test.Test) != grading.MatchExact {
+		written = text.Data(written, false)
+	}
+	switch difference, err := c.firstDifference(c.test, written); {
 	case err != nil:
 		return "", err
 	case difference == nil:
@@ -47,7 +51,7 @@ func (c testChecker) credit(_ context.Context, output *os.File) (string, error) 
 // checkOutput gives the span the validator's verdict on the output.
 func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
 	if e.problem.Validator == nil {
-		return e.compareTokens(test, output, span)
+		return e.compare(test, output, span)
 	}
 	if err := e.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
 		return err
@@ -55,8 +59,11 @@ func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os
 	return showDifference(test, output, check.Difference{}, span)
 }
 
-// firstDifference is the default validator. It returns nil for output that is right.
+// firstDifference compares in the test's way to match. It returns nil for output that is right.
 func (e *evaluation) firstDifference(test *openTest, output io.Reader) (*check.Difference, error) {
+	if test.AnyOutput {
+		return nil, nil
+	}
 	comparison, err := e.problem.ComparisonFor(test.Test)
 	if err != nil {
 		return nil, err
@@ -66,10 +73,10 @@ func (e *evaluation) firstDifference(test *openTest, output io.Reader) (*check.D
 		return nil, err
 	}
 	defer answer.Close()
-	return check.Tokens(answer, output, comparison, e.problem.ExactNumbers)
+	return check.Output(answer, output, check.Rules{Match: e.problem.MatchFor(test.Test), Comparison: comparison, ExactNumbers: e.problem.ExactNumbers})
 }
 
-func (e *evaluation) compareTokens(test *openTest, output io.ReaderAt, span *grading.Span) error {
+func (e *evaluation) compare(test *openTest, output io.ReaderAt, span *grading.Span) error {
 	difference, err := e.firstDifference(test, fromStart(output))
 	if difference == nil {
 		span.Verdict = grading.AC

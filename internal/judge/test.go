@@ -79,7 +79,7 @@ func (e *evaluation) runOnTest(ctx context.Context, dataset *grading.Dataset, fo
 
 // judgeAnswerToTest holds an answer file against a package's test.
 func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dataset, given blob.Ref, span *grading.Span) error {
-	if e.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash {
+	if e.problem.Validator == nil && given.Hash == dataset.Test.Answer.Hash && e.problem.MatchFor(dataset.Test) != grading.MatchRegex {
 		span.Verdict = grading.AC
 		return nil
 	}
@@ -99,7 +99,7 @@ func (e *evaluation) judgeAnswerToTest(ctx context.Context, dataset *grading.Dat
 		if err != nil {
 			return err
 		}
-		return e.compareTokens(test, bytes.NewReader(output), span)
+		return e.compare(test, bytes.NewReader(output), span)
 	}
 	path, err := e.fileOf(ctx, test, given)
 	if err != nil {

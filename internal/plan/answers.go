@@ -87,7 +87,7 @@ func (p *Plan) readAnswers(h *handIn) error {
 func (p *Plan) cutAnswer(r io.Reader, problem *grading.Problem, dataset *grading.Dataset) (grading.Answer, error) {
 	if problem.BuiltIn {
 		r = text.Clean(r)
-	} else {
+	} else if problem.MatchFor(dataset.Test) != grading.MatchExact {
 		r = text.Data(r, false)
 	}
 	limited := &io.LimitedReader{R: r, N: problem.Limits.OutputFor(dataset) + 1}

@@ -28,7 +28,7 @@ func (p *Plan) decoderFor(problem int) intake.Decoder {
 func (p *Plan) decodeAnswer(h *handIn, path string, answer grading.Answer, dataset *grading.Dataset) (grading.Answer, error) {
 	problem := &p.Manifest.Problems[h.submission.Problem]
 	mayGuess := !problem.Overrides.Strict && problem.Validator == nil
-	if dataset.Test == nil || len(answer.Pieces) != 1 || !mayGuess && !p.Encoding.IsKnown() {
+	if dataset.Test == nil || len(answer.Pieces) != 1 || !mayGuess && !p.Encoding.IsKnown() || problem.MatchFor(dataset.Test) == grading.MatchExact {
 		return answer, nil
 	}
 	piece := answer.Pieces[0]

@@ -47,7 +47,7 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 	var planned *plan.Plan
 	var problems []*problem.Problem
 	read := func() (err error) {
-		planned, problems, err = planGrading(load, &req)
+		planned, problems, err = s.planGrading(ctx, load, &req)
 		return err
 	}
 	return s.withInput(ctx, req.BatchOptions, read, func(c *connection) error {
@@ -74,7 +74,7 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	defer spool.Close()
 	var planned *plan.Plan
 	if err := readInput(ctx, func() (err error) {
-		planned, _, err = planGrading(s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
+		planned, _, err = s.planGrading(ctx, s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
 		return err
 	}); err != nil {
 		return nil, err
@@ -87,11 +87,11 @@ func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.
 		s.warnf("a tolerance of %g lets numbers pass that are far off; for a millionth, write 1e-6", max(absolute, relative))
 	}
 	warn := func(warning string) { s.notify(Warning(warning)) }
-	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages}
+	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages, Match: overrides.Match}
 	return &loader.Loader{Env: env, Data: data, Overrides: overrides}
 }
 
-func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
+func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
 	planned := plan.New(load.Spool, load.Languages)
 	planned.Manifest.FailFast, planned.Main, planned.Encoding = req.FailFast, req.Main, req.Encoding
 	if req.Language != "" {
@@ -117,6 +117,9 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 	}
 	for _, loaded := range problems {
 		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
+	}
+	if err := s.checkAnswers(ctx, planned.Manifest.Problems, load.Spool); err != nil {
+		return nil, nil, err
 	}
 	return planned, problems, planned.AddAll(handIns, indexes)
 }

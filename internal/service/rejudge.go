@@ -78,6 +78,10 @@ func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load 
 		return nil, nil, err
 	}
 	planned := plan.NewRejudge(load.Env, old.Manifest, c.client.Blobs(old.ID), problems)
+	if err := c.checkAnswers(ctx, planned.Manifest.Problems, blob.FirstOf(load.Spool, c.client.Blobs(old.ID))); err != nil {
+		return nil, nil, err
+	}
+	c.warnOfCleaning(old.Manifest, planned.Manifest.Problems, req.Problem != "" || len(req.Data) > 0)
 	before := diff.NewSnapshot(old.Name, old.Manifest)
 	err := c.read(ctx, old, false, func(result *grading.Result) error {
 		before.Add(result)

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,7 +9,6 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
-	"gradestream/internal/problem/contents"
 	"gradestream/internal/solver"
 )
 
@@ -22,6 +22,7 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 	problems, replaced := make([]*problem.Problem, len(earlier.Problems)), false
 	for i := range earlier.Problems {
 		old := &earlier.Problems[i]
+		l.Match = cmp.Or(l.Overrides.Match, old.Overrides.Match)
 		path := findCorrected(name, old, len(earlier.Problems) == 1)
 		loaded, err := l.correct(old, path)
 		if err != nil {
@@ -47,12 +48,13 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 	return problems, nil
 }
 
-// decodeAgain decodes tests that were read anew. Stored ones stay as they were, except that --strict drops a guess.
+// decodeAgain decodes tests that were read anew. Stored ones stay as they were, except that --strict drops a guess, and exact matching any decoding.
 func (l *Loader) decodeAgain(loaded *problem.Problem, readAnew bool) error {
 	if readAnew {
-		return contents.DecodeTests(l.Env.Env, &loaded.Problem)
+		return l.decodeTests(&loaded.Problem)
 	}
-	if loaded.BuiltIn || !loaded.Overrides.Strict || loaded.Overrides.Encoding != "" {
+	dropsGuess := loaded.Overrides.Strict && loaded.Overrides.Encoding == ""
+	if loaded.BuiltIn || !dropsGuess && loaded.Overrides.Match != grading.MatchExact {
 		return nil
 	}
 	loaded.Datasets = slices.Clone(loaded.Datasets)

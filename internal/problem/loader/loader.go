@@ -33,7 +33,7 @@ func (l *Loader) Load(name string) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded, contents.DecodeTests(l.Env.Env, &loaded.Problem)
+	return loaded, l.decodeTests(&loaded.Problem)
 }
 
 // loadAsSaved is Load that leaves tests in their own encoding.
@@ -61,7 +61,7 @@ func (l *Loader) override(loaded *problem.Problem) error {
 	}
 	loaded.Override(l.Overrides)
 	loaded.Override(grading.Overrides{Encoding: l.Encoding.String()})
-	return nil
+	return checkMatch(&loaded.Problem)
 }
 
 // open lists a folder or zip, and finds its format.
