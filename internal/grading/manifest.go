@@ -57,8 +57,10 @@ type Submission struct {
 	Answers []Answer `json:"answers,omitempty"`
 	Program *Program `json:"program,omitempty"`
 	// Ungraded says why there is nothing to grade.
-	Ungraded string   `json:"ungraded,omitempty"`
-	Promise  *Promise `json:"promise,omitempty"`
+	Ungraded string `json:"ungraded,omitempty"`
+	// Missing is set if that is because the person left this exercise out, and handed in others.
+	Missing bool     `json:"missing,omitempty"`
+	Promise *Promise `json:"promise,omitempty"`
 	// Notes say what was chosen or left out when the hand-in was read.
 	Notes []string `json:"notes,omitempty"`
 }

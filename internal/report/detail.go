@@ -17,12 +17,13 @@ type detailView struct {
 	// open is held back while the next cases may lengthen it.
 	open *CaseRange
 	// until names the last of the later datasets that open also stands for.
-	until string
-	shown bool
+	until  string
+	shown  bool
+	people PersonTotals
 }
 
 func newDetailView(out io.Writer, opts Options) *detailView {
-	return &detailView{textWriter: newTextWriter(out, opts.Color)}
+	return &detailView{textWriter: newTextWriter(out, opts.Color), people: PersonTotals{Filter: opts.Filter}}
 }
 
 func (c *detailView) Cases(next *CaseRange) {
@@ -68,6 +69,10 @@ func (c *detailView) Submission(s *Summary) {
 	}
 	c.startParagraph()
 	c.line(fmt.Sprintf("%s (%s): %s, %s passed", Plain(s.Name), Plain(s.Problem), c.verdict(s.Verdict()), s.fraction()))
+	if s.Scheme.Declared() {
+		c.line(Gap + FormatMark(s.Mark()) + " points")
+	}
+	c.people.Add(s)
 	if s.Language != "" {
 		c.line(Gap + Plain(joinFilled(", ", s.Language, s.Toolchain)))
 	}
@@ -101,4 +106,5 @@ func (c *detailView) End() {
 	if !c.shown {
 		c.line(noMatch)
 	}
+	c.personTotals(&c.people)
 }

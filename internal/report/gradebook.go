@@ -16,7 +16,7 @@ var gradebookColumns = []column[Summary]{
 	{"verdict", func(s *Summary) string { return string(s.Verdict()) }},
 	{"passed", func(s *Summary) string { return strconv.Itoa(s.Passed) }},
 	{"total", func(s *Summary) string { return strconv.Itoa(s.Cases) }},
-	{"score", scoreCell},
+	{"score", func(s *Summary) string { return formatPercent(s.Mark()) }},
 	{"message", func(s *Summary) string { return Plain(s.headline()) }},
 	{"id", func(s *Summary) string { return keepDigits(s.ID, alteredNumber) }},
 	{"language", func(s *Summary) string { return s.Language }},
@@ -33,12 +33,12 @@ var gradebookColumns = []column[Summary]{
 		return strconv.FormatInt(s.Largest.MemoryKiB, 10)
 	}},
 	{"points", func(s *Summary) string {
-		if points, known := s.Points(); known {
-			return strconv.Itoa(points)
+		if mark := s.Mark(); mark.Known {
+			return FormatPoints(mark.Points)
 		}
 		return ""
 	}},
-	{"max_points", func(s *Summary) string { return strconv.Itoa(s.Cases) }},
+	{"max_points", func(s *Summary) string { return FormatPoints(s.Mark().Max) }},
 	{"late", func(s *Summary) string {
 		if s.Late {
 			return "yes"
@@ -62,14 +62,6 @@ func keepDigits(cell string, atRisk *regexp.Regexp) string {
 		return "'" + cell
 	}
 	return cell
-}
-
-func scoreCell(s *Summary) string {
-	percent, known := s.Percent()
-	if !known {
-		return ""
-	}
-	return strconv.FormatFloat(percent, 'f', -1, 64)
 }
 
 // gradebook is the CSV of a grading: a row per submission.

@@ -1,6 +1,9 @@
 package report
 
-import "gradestream/internal/grading"
+import (
+	"gradestream/internal/grading"
+	"gradestream/internal/score"
+)
 
 // View shows a grading by submission. It buffers its output, and Flush reports any failed write.
 type View interface {
@@ -14,11 +17,9 @@ type View interface {
 
 // grouper gathers spans into submissions, and passes each on as soon as its last case is there.
 type grouper struct {
-	filter Filter
-	view   View
-	totals map[string]int
-	// packages holds the problems whose datasets are tests of one case each.
-	packages    map[string]bool
+	filter      Filter
+	view        View
+	problems    map[string]problemFacts
 	submissions map[submissionKey]*grading.Submission
 
 	current *Summary
@@ -27,18 +28,29 @@ type grouper struct {
 	kept     bool
 }
 
+// problemFacts are what each submission to a problem needs of it.
+type problemFacts struct {
+	cases      int
+	scheme     score.Scheme
+	exerciseOf string
+	// isPackage is set if its datasets are tests of one case each.
+	isPackage bool
+}
+
 type submissionKey struct{ problem, name string }
 
 // BySubmission returns a writer that shows a grading through a view.
 func BySubmission(manifest *grading.Manifest, filter Filter, view View) Writer {
 	g := &grouper{
-		filter: filter, view: view, totals: map[string]int{}, packages: map[string]bool{},
+		filter: filter, view: view, problems: map[string]problemFacts{},
 		submissions: map[submissionKey]*grading.Submission{},
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
-		g.totals[problem.Name] = problem.Cases()
-		g.packages[problem.Name] = len(problem.Datasets) > 0 && problem.Datasets[0].Test != nil
+		g.problems[problem.Name] = problemFacts{
+			cases: problem.Cases(), scheme: score.SchemeOf(problem), exerciseOf: problem.Assignment.ExerciseOf,
+			isPackage: len(problem.Datasets) > 0 && problem.Datasets[0].Test != nil,
+		}
 	}
 	for i := range manifest.Submissions {
 		submission := &manifest.Submissions[i]
@@ -64,25 +76,25 @@ func (g *grouper) Write(result *grading.Result) error {
 }
 
 func (g *grouper) add(span *grading.Span) {
+	problem := g.problems[span.Problem]
 	if g.current == nil || g.current.Name != span.Submission || g.current.Problem != span.Problem {
 		g.finish()
-		total := g.totals[span.Problem]
-		g.current = &Summary{Name: span.Submission, Problem: span.Problem, Cases: total}
-		g.expected = total
+		g.current = &Summary{Name: span.Submission, Problem: span.Problem, Cases: problem.cases, ExerciseOf: problem.exerciseOf, Sheet: score.Sheet{Scheme: problem.scheme}}
+		g.expected = problem.cases
 		if span.Cases == 0 {
 			g.expected = 1
 		}
 		if submission := g.submissions[submissionKey{span.Problem, span.Submission}]; submission != nil {
 			g.current.ID, g.current.Late, g.current.Language = submission.ID, submission.Late, languageOf(submission)
+			g.current.Missing = submission.Missing
 		}
 	}
 	if len(span.Notes) > len(g.current.Notes) {
 		g.current.Notes = span.Notes
 	}
 	var cases CaseRange
-	isPackage := g.packages[span.Problem]
 	for cases = range CaseRanges(span) {
-		cases.Test = isPackage
+		cases.Test = problem.isPackage
 		g.current.addCases(&cases)
 		if g.filter.keepsVerdict(cases.Verdict) {
 			g.kept = true

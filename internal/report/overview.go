@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/score"
 	"gradestream/internal/text"
 )
 
@@ -38,6 +40,9 @@ type overview struct {
 	nameWidth, problemWidth, passedWidth int
 	// languageWidth is zero when there is no program, and so no time or memory either.
 	languageWidth int
+	// pointsWidth is zero when no problem declares points.
+	pointsWidth int
+	people      PersonTotals
 
 	rows     int
 	verdicts map[grading.Verdict]int
@@ -52,8 +57,9 @@ type overview struct {
 func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts Options) *overview {
 	o := &overview{
 		textWriter: newTextWriter(out, opts.Color), batch: batch, submissions: len(manifest.Submissions),
-		nameWidth: len(nameHeader), passedWidth: len(passedHeader), verdicts: map[grading.Verdict]int{},
+		nameWidth: len(nameHeader), passedWidth: len(passedHeader), verdicts: map[grading.Verdict]int{}, people: PersonTotals{Filter: opts.Filter},
 	}
+	hasPoints := score.DeclaresPoints(manifest)
 	for i := range manifest.Submissions {
 		if width := display.StringWidth(Plain(manifest.Submissions[i].Name)); width <= maxNameWidth {
 			o.nameWidth = max(o.nameWidth, width)
@@ -65,11 +71,23 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
 		o.passedWidth = max(o.passedWidth, 2*len(strconv.Itoa(problem.Cases()))+1)
+		if hasPoints {
+			o.pointsWidth = max(o.pointsWidth, pointsWidthOf(problem))
+		}
 		if len(manifest.Problems) > 1 {
 			o.problemWidth = max(o.problemWidth, len(problemHeader), display.StringWidth(Plain(problem.Name)))
 		}
 	}
 	return o
+}
+
+// pointsWidthOf fits any mark on a problem.
+func pointsWidthOf(problem *grading.Problem) int {
+	width := 2*len(FormatPoints(score.SchemeOf(problem).Max())) + 1
+	if slices.ContainsFunc(problem.Datasets, func(d grading.Dataset) bool { return d.Test != nil && d.Test.Points != math.Trunc(d.Test.Points) }) {
+		width += len(".3333")
+	}
+	return max(width, len(pointsHeader))
 }
 
 func (o *overview) Cases(*CaseRange) {}
@@ -78,18 +96,19 @@ func (o *overview) Submission(s *Summary) {
 	o.rows++
 	if o.rows == 1 {
 		o.write(overviewRow{
-			nameHeader, problemHeader, languageHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, timeHeader, memoryHeader, "FIRST FAILURE",
+			nameHeader, problemHeader, languageHeader, alignLeft(verdictHeader, verdictWidth), passedHeader, pointsHeader, timeHeader, memoryHeader, "FIRST FAILURE",
 		})
 	}
 	verdict := s.Verdict()
 	row := overviewRow{
 		name: Plain(s.Name), problem: Plain(s.Problem), language: Plain(s.Language), paddedVerdict: o.paddedVerdict(verdict),
-		passed: s.fraction(), failure: Shorten(Plain(s.headline()), maxCauseWidth),
+		passed: s.fraction(), points: FormatMark(s.Mark()), failure: Shorten(Plain(s.headline()), maxCauseWidth),
 	}
 	if s.Slowest != nil {
 		row.time, row.memory = duration(s.Slowest.CPUMillis), mebibytes(s.Largest.MemoryKiB)
 	}
 	o.write(row)
+	o.people.Add(s)
 	o.verdicts[verdict]++
 	if len(s.Notes) > 0 {
 		o.notedCount++
@@ -105,7 +124,7 @@ func (o *overview) Submission(s *Summary) {
 	}
 }
 
-type overviewRow struct{ name, problem, language, paddedVerdict, passed, time, memory, failure string }
+type overviewRow struct{ name, problem, language, paddedVerdict, passed, points, time, memory, failure string }
 
 func (o *overview) write(row overviewRow) {
 	cells := []string{alignLeft(row.name, o.nameWidth)}
@@ -116,6 +135,9 @@ func (o *overview) write(row overviewRow) {
 		cells = append(cells, alignLeft(row.language, o.languageWidth))
 	}
 	cells = append(cells, row.paddedVerdict, alignRight(row.passed, o.passedWidth))
+	if o.pointsWidth > 0 {
+		cells = append(cells, alignRight(row.points, o.pointsWidth))
+	}
 	if o.languageWidth > 0 {
 		cells = append(cells, alignRight(row.time, timeWidth), alignRight(row.memory, memoryWidth))
 	}
@@ -131,6 +153,7 @@ func (o *overview) End() {
 	o.line(o.totals())
 	o.writeFailures()
 	o.writeNotes()
+	o.personTotals(&o.people)
 }
 
 func (o *overview) writeFailures() {

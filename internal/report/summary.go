@@ -17,7 +17,10 @@ type Summary struct {
 	Notes           []string
 	// Late is set if a course system says so.
 	Late bool
-	score.Tally
+	// ExerciseOf names the assignment, if the problem is an exercise. Missing is set if the person left it out.
+	ExerciseOf string
+	Missing    bool
+	score.Sheet
 	// Cases counts the problem's cases. A hand-in with nothing to grade has one record for them all.
 	Cases int
 	// Datasets has an entry for each dataset so far.
@@ -56,7 +59,7 @@ func (s *Summary) addCases(cases *CaseRange) {
 	if cases.Dataset != "" {
 		s.addToDataset(cases)
 	}
-	explains := s.Add(cases.Verdict, cases.Cases)
+	explains := s.Record(cases.Dataset, cases.Verdict, cases.Cases)
 	switch {
 	case explains:
 		s.failure = new(*cases)

@@ -27,14 +27,14 @@ func TestOverallVerdictAndScore(t *testing.T) {
 		{"UNGRADED", grading.Ungraded, 0, none},
 		{"AC NEW", "NEW", 1, 50},
 	} {
-		var tally Tally
+		tally := Sheet{Scheme: Scheme{max: float64(len(strings.Fields(test.cases)))}}
 		explainedBy := none
 		for i, code := range strings.Fields(test.cases) {
-			if tally.Add(grading.Verdict(code), 1) {
+			if tally.Record("", grading.Verdict(code), 1) {
 				explainedBy = i
 			}
 		}
-		percent, known := tally.Percent()
+		percent, known := tally.Mark().Percent()
 		if !known {
 			percent = none
 		}
@@ -45,10 +45,10 @@ func TestOverallVerdictAndScore(t *testing.T) {
 }
 
 func TestScoreNeverRoundsUpToFull(t *testing.T) {
-	var tally Tally
-	tally.Add(grading.AC, 999_999)
-	tally.Add(grading.WA, 1)
-	if percent, _ := tally.Percent(); percent != 99.99 {
+	tally := Sheet{Scheme: Scheme{max: 1_000_000}}
+	tally.Record("", grading.AC, 999_999)
+	tally.Record("", grading.WA, 1)
+	if percent, _ := tally.Mark().Percent(); percent != 99.99 {
 		t.Errorf("got %g", percent)
 	}
 }

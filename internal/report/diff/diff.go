@@ -22,6 +22,10 @@ type side struct {
 	Verdict grading.Verdict `json:"verdict"`
 	Passed  int             `json:"passed"`
 	Total   int             `json:"total"`
+	// Points and MaxPoints are set if either batch declares points, and Points only if they are known.
+	Points    *float64 `json:"points,omitempty"`
+	MaxPoints float64  `json:"max_points,omitempty"`
+	mark      score.Mark
 }
 
 // changedCase is a run of cases. A verdict is empty on the side that lacks them.
@@ -42,6 +46,8 @@ type comparison struct {
 	submissions int
 	// otherFiles counts the submissions that are in both, but are not the same hand-in.
 	otherFiles int
+	// hasPoints is set if either batch declares points.
+	hasPoints bool
 }
 
 // single reports whether each batch has one problem, which is then taken for the same whatever its name.
@@ -51,6 +57,7 @@ func (c *comparison) single() bool {
 
 func compareSnapshots(before, after *Snapshot) *comparison {
 	c := &comparison{old: before, new: after, moves: map[[2]grading.Verdict]int{}}
+	c.hasPoints = score.DeclaresPoints(before.manifest) || score.DeclaresPoints(after.manifest)
 	earlier, taken := c.match()
 	for i := range after.manifest.Submissions {
 		c.add(earlier[i], &after.manifest.Submissions[i])
@@ -99,7 +106,7 @@ func (c *comparison) match() (earlier []*grading.Submission, taken []bool) {
 }
 
 func (c *comparison) add(old, current *grading.Submission) {
-	one := change{Old: c.old.sideOf(old), New: c.new.sideOf(current)}
+	one := change{Old: c.old.sideOf(old, c.hasPoints), New: c.new.sideOf(current, c.hasPoints)}
 	if current != nil {
 		one.Submission, one.Problem = current.Name, c.new.manifest.Problems[current.Problem].Name
 	} else {
@@ -113,7 +120,7 @@ func (c *comparison) add(old, current *grading.Submission) {
 	}
 	c.submissions++
 	c.moves[[2]grading.Verdict{one.Old.verdict(), one.New.verdict()}]++
-	if len(one.Cases) > 0 || one.Old.verdict() != one.New.verdict() {
+	if len(one.Cases) > 0 || one.Old.verdict() != one.New.verdict() || c.hasPoints && one.Old.points() != one.New.points() {
 		c.changes = append(c.changes, one)
 	}
 }
@@ -125,15 +132,22 @@ func (s *side) verdict() grading.Verdict {
 	return s.Verdict
 }
 
-func (s *Snapshot) sideOf(submission *grading.Submission) *side {
+func (s *Snapshot) sideOf(submission *grading.Submission, withPoints bool) *side {
 	if submission == nil {
 		return nil
 	}
-	var tally score.Tally
+	sheet := score.Sheet{Scheme: s.schemes[submission.Problem]}
 	for _, cases := range s.ranges[submission] {
-		tally.Add(cases.verdict.Value(), int(cases.cases))
+		sheet.Record(cases.dataset.Value(), cases.verdict.Value(), int(cases.cases))
 	}
-	return &side{Verdict: tally.Verdict(), Passed: tally.Passed, Total: s.manifest.Problems[submission.Problem].Cases()}
+	one := &side{Verdict: sheet.Verdict(), Passed: sheet.Passed, Total: s.manifest.Problems[submission.Problem].Cases(), mark: sheet.Mark()}
+	if withPoints {
+		one.MaxPoints = score.Round(one.mark.Max)
+	}
+	if withPoints && one.mark.Known {
+		one.Points = new(score.Round(one.mark.Points))
+	}
+	return one
 }
 
 // changedCases lists the cases whose verdict differs. One that only one batch has counts if it was not passed.

@@ -6,6 +6,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/score"
 )
 
 // Snapshot holds a grading's verdicts, without their messages and examples.
@@ -19,6 +20,8 @@ type Snapshot struct {
 	toolchains report.Toolchains
 	// faulted holds the languages in which a program is JE.
 	faulted map[string]bool
+	// schemes go by problem.
+	schemes []score.Scheme
 }
 
 // verdictRange is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
@@ -30,9 +33,13 @@ type verdictRange struct {
 
 // NewSnapshot starts an empty snapshot.
 func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
+	schemes := make([]score.Scheme, len(manifest.Problems))
+	for i := range schemes {
+		schemes[i] = score.SchemeOf(&manifest.Problems[i])
+	}
 	return &Snapshot{
 		Batch: batch, manifest: manifest, ranges: map[*grading.Submission][]verdictRange{},
-		toolchains: report.Toolchains{}, faulted: map[string]bool{},
+		toolchains: report.Toolchains{}, faulted: map[string]bool{}, schemes: schemes,
 	}
 }
 

@@ -36,16 +36,49 @@ func Write(out io.Writer, before, after *Snapshot, opts report.Options) error {
 		}
 		return buffer.Flush()
 	case report.CSV:
-		table := report.NewTable("submission", "problem", "old_verdict", "new_verdict", "old_passed", "new_passed", "old_total", "new_total", "cases")
-		for _, one := range c.changes {
-			oldPassed, oldTotal := one.Old.counts()
-			newPassed, newTotal := one.New.counts()
-			table.Add(one.Submission, one.Problem, string(one.Old.verdict()), string(one.New.verdict()),
-				oldPassed, newPassed, oldTotal, newTotal, firstOf(c.describeCases(&one), 100))
-		}
-		return table.Write(out, report.CSV)
+		return c.csvTable().Write(out, report.CSV)
 	}
 	return c.writeText(out)
+}
+
+func (c *comparison) csvTable() *report.Table {
+	headers := []string{"submission", "problem", "old_verdict", "new_verdict", "old_passed", "new_passed", "old_total", "new_total", "cases"}
+	if c.hasPoints {
+		headers = append(headers, "old_points", "new_points", "old_max_points", "new_max_points")
+	}
+	table := report.NewTable(headers...)
+	for _, one := range c.changes {
+		oldPassed, oldTotal := one.Old.counts()
+		newPassed, newTotal := one.New.counts()
+		row := []string{
+			one.Submission, one.Problem, string(one.Old.verdict()), string(one.New.verdict()),
+			oldPassed, newPassed, oldTotal, newTotal, firstOf(c.describeCases(&one), 100),
+		}
+		if c.hasPoints {
+			oldPoints, oldMax := one.Old.pointCells()
+			newPoints, newMax := one.New.pointCells()
+			row = append(row, oldPoints, newPoints, oldMax, newMax)
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+func (s *side) pointCells() (points, most string) {
+	switch {
+	case s == nil:
+		return "", ""
+	case s.Points == nil:
+		return "", report.FormatPoints(s.MaxPoints)
+	}
+	return report.FormatPoints(*s.Points), report.FormatPoints(s.MaxPoints)
+}
+
+func (s *side) points() string {
+	if s == nil {
+		return "-"
+	}
+	return report.FormatMark(s.mark)
 }
 
 func (s *side) counts() (passed, total string) {
@@ -110,14 +143,21 @@ func (c *comparison) writeText(out io.Writer) error {
 }
 
 func (c *comparison) changeTable() *report.Table {
-	table := report.NewTable("SUBMISSION", "FROM", "TO", "PASSED", "CASES THAT CHANGED")
+	headers := []string{"SUBMISSION", "FROM", "TO", "PASSED"}
+	if c.hasPoints {
+		headers = append(headers, "POINTS")
+	}
+	table := report.NewTable(append(headers, "CASES THAT CHANGED")...)
 	for _, one := range c.changes {
 		name := one.Submission
 		if !c.single() {
 			name += " (" + one.Problem + ")"
 		}
-		table.Add(name, orAbsent(one.Old.verdict()), orAbsent(one.New.verdict()),
-			one.Old.fraction()+" -> "+one.New.fraction(), firstOf(c.describeCases(&one), maxNamedChanges))
+		row := []string{name, orAbsent(one.Old.verdict()), orAbsent(one.New.verdict()), one.Old.fraction() + " -> " + one.New.fraction()}
+		if c.hasPoints {
+			row = append(row, one.Old.points()+" -> "+one.New.points())
+		}
+		table.Add(append(row, firstOf(c.describeCases(&one), maxNamedChanges))...)
 	}
 	return table
 }

@@ -8,6 +8,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/score"
 	"gradestream/internal/text"
 )
 
@@ -20,6 +21,8 @@ const (
 	rowSize, measureSize = 160, 11
 	maxColumns           = 500
 	maxMeasuredCells     = 200_000
+	// totalsBudget is for the totals of people, beside pageBudget.
+	totalsBudget = 400_000
 )
 
 // grid is the view behind the page: a row per submission, and a cell per dataset.
@@ -33,6 +36,8 @@ type grid struct {
 	problems, shown map[string]int
 	summary         chartCounter
 	notes           failureNotes
+	people          report.PersonTotals
+	hasPoints       bool
 
 	// planned is how many rows are expected to fit, at reserve bytes each.
 	planned, reserve int
@@ -47,6 +52,7 @@ func newGrid(batch string, manifest *grading.Manifest, filter report.Filter) *gr
 		data:     pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
 		manifest: manifest, filter: filter, promises: map[string]*pagePromise{}, toolchains: report.Toolchains{},
 		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
+		people: report.PersonTotals{Filter: filter}, hasPoints: score.DeclaresPoints(manifest),
 	}
 	for i := range manifest.Problems {
 		g.problems[manifest.Problems[i].Name] = i
@@ -73,6 +79,7 @@ func (g *grid) Submission(s *report.Summary) {
 	defer g.notes.forget()
 	problem := g.problems[s.Problem]
 	g.summary.add(s, problem, g.promises[s.Name])
+	g.people.Add(s)
 	g.full = g.full || len(g.data.Rows) >= g.planned
 	if g.full {
 		return
@@ -96,6 +103,12 @@ func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
 	}
 	if word := report.ShellQuote(s.Name); word != row.Name {
 		row.Word = word
+	}
+	if g.hasPoints {
+		row.Points = report.FormatMark(s.Mark())
+		if percent, known := s.Mark().Percent(); known {
+			row.Score = &percent
+		}
 	}
 	if s.Toolchain != "" {
 		row.Toolchain = g.notes.intern(&s.Toolchain)
@@ -159,6 +172,8 @@ func (g *grid) End() {
 			g.data.Notices = append(g.data.Notices, report.Plain(fmt.Sprintf(format, args...)))
 		}
 	}
+	g.listTotals()
+	notice(len(g.data.Totals) < len(g.people.People), "The page has the totals of the first %d people. For all: %s", len(g.data.Totals), g.data.Replay)
 	counted, listed := g.data.Summary.Submissions, len(g.data.Rows)
 	notice(g.filter.Submission != "", "Only the submission %s is shown.", g.filter.Submission)
 	notice(len(g.filter.Verdicts) > 0, "Only submissions with a case of %s are shown, with the details of those cases.", grading.JoinVerdicts(g.filter.Verdicts, " or "))
@@ -177,10 +192,22 @@ func (g *grid) End() {
 	}
 }
 
+func (g *grid) listTotals() {
+	room := totalsBudget
+	for i := range g.people.People {
+		cells := g.people.People[i].Cells()
+		room -= jsonSize(&cells)
+		if room < 0 {
+			return
+		}
+		g.data.Totals = append(g.data.Totals, cells)
+	}
+}
+
 func (g *grid) Flush() error { return nil }
 
 // jsonSize is what a value adds to the page, with its comma.
-func jsonSize[T string | pageRow | pageProblem | pageNote](value *T) int {
+func jsonSize[T string | []string | pageRow | pageProblem | pageNote](value *T) int {
 	encoded, _ := json.Marshal(value) // These types always encode.
 	return len(encoded) + 1
 }

@@ -94,6 +94,8 @@ type pageData struct {
 	Summary  pageSummary   `json:"summary"`
 	Problems []pageProblem `json:"problems,omitempty"`
 	Rows     []pageRow     `json:"rows,omitempty"`
+	// Totals has, for each person with exercises, the cells of a table: name, points, score and note.
+	Totals [][]string `json:"totals,omitempty"`
 	// Verdicts gives the meaning of the letters in a row's Cells: a, b, c and so on.
 	Verdicts []string `json:"verdicts,omitempty"`
 	// Texts holds once what many rows share. The first is no text at all.
@@ -119,9 +121,12 @@ type pageRow struct {
 	// Toolchain is an index of Texts.
 	Toolchain int `json:"toolchain,omitempty"`
 	// Remarks are the notes on the submission as a whole, as indexes of Texts.
-	Remarks []int        `json:"remarks,omitempty"`
-	Verdict string       `json:"verdict"`
-	Passed  int          `json:"passed"`
+	Remarks []int  `json:"remarks,omitempty"`
+	Verdict string `json:"verdict"`
+	Passed  int    `json:"passed"`
+	// Points is the mark in words, and Score its percentage if that is known. Both are for a batch that declares points.
+	Points  string       `json:"points,omitempty"`
+	Score   *float64     `json:"score,omitempty"`
 	Promise *pagePromise `json:"promise,omitempty"`
 	// Worst is the most milliseconds and their limit, then the most KiB and their limit.
 	Worst []int64 `json:"worst,omitempty"`

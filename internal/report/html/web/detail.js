@@ -66,7 +66,7 @@ function showDetail(row, test) {
   if (!row) return panel.replaceChildren(element("p", "muted", "Choose a cell to see its input and output."));
   const problem = problemOf(row);
   const whole = test === undefined || !verdictAt(row, test);
-  const facts = [row.id && "id " + row.id, report.summary.problems > 1 && problem.name, report.texts[row.toolchain ?? 0] || row.language];
+  const facts = [row.points && row.points + " points", row.id && "id " + row.id, report.summary.problems > 1 && problem.name, report.texts[row.toolchain ?? 0] || row.language];
   panel.replaceChildren(...[
     element("h2", "", row.name),
     element("p", "muted", [`${number(row.passed)} of ${number(problem.total)} passed`, ...facts].filter(Boolean).join(" · ")),

@@ -21,6 +21,7 @@ function summaryColumns() {
     any("promise") && text("promise", "Promise", promise),
     { id: "verdict", title: "Verdict", key: (row) => verdictOrder.indexOf(row.verdict), content: (row) => [badge(row.verdict)] },
     { id: "passed", title: "Passed", key: (row) => row.passed / problemOf(row).total, content: (row) => [`${row.passed}/${problemOf(row).total}`] },
+    any("points") && { id: "points", title: "Points", key: (row) => row.score, content: (row) => [row.points] },
     any("worst") && {
       id: "time", title: "Time", descending: true, key: (row) => row.worst?.[0],
       content: (row) => row.worst ? [duration(row.worst[0]), meter(row.worst[0] / row.worst[1])] : [],
@@ -80,6 +81,7 @@ class Grid {
     style.setProperty("--row", rowHeight + "px");
     style.setProperty("--name-length", longest(report.rows, (row) => row.name.length));
     style.setProperty("--passed-length", longest(report.problems, (problem) => 2 * String(problem.total).length + 1));
+    style.setProperty("--points-length", longest(report.rows, (row) => row.points?.length ?? 0));
     this.node.classList.toggle("many-cases", report.problems.some((problem) => problem.cases));
     this.node.addEventListener("scroll", () => this.draw());
     this.node.addEventListener("click", (event) => this.click(event));

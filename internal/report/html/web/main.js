@@ -43,6 +43,7 @@ drawHeading();
 drawVerdicts(toggleVerdict);
 drawHardest(showFailuresOf);
 drawTimes();
+drawTotals();
 
 offer("verdict", [notAccepted, ...(report.summary.verdicts ?? []).map(({ verdict }) => verdict)]);
 offer("language", [...new Set(report.rows.map((row) => row.language))].sort());

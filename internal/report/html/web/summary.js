@@ -40,6 +40,11 @@ function drawHardest(choose) {
   if (hardest.length === 0) byId("hardest").append(element("p", "muted", "No test that was tried failed."));
 }
 
+function drawTotals() {
+  byId("totals-card").hidden = !report.totals;
+  for (const cells of report.totals ?? []) byId("totals").append(element("tr", "", ...cells.map((cell) => element("td", "", cell))));
+}
+
 function drawTimes() {
   const { times, timeSteps } = report.summary;
   byId("times-card").hidden = !times;
