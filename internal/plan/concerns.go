@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradestream/internal/grading"
 	"gradestream/internal/text"
 )
 
@@ -16,6 +17,8 @@ const (
 	concernUndecided concern = iota
 	concernLanguage
 	concernNothing
+	concernNoExercise
+	concernExerciseName
 	concernStart
 	concernEncoding
 	concernUnwrapped
@@ -26,14 +29,16 @@ const (
 
 // concernTexts follow a count of submissions.
 var concernTexts = [concernCount]string{
-	concernUndecided: "UNGRADED, since it is not clear which files are the program; --main names the start",
-	concernLanguage:  "UNGRADED, in a language that is not run",
-	concernNothing:   "UNGRADED, with nothing to grade",
-	concernStart:     "with a start that was chosen among several",
-	concernEncoding:  "with a file whose encoding was guessed; --encoding names it",
-	concernUnwrapped: "with source code in a notebook or a .txt file",
-	concernAttempts:  "with earlier attempts that do not count",
-	concernLeftOut:   "with files that are left out",
+	concernUndecided:    "UNGRADED, since it is not clear which files are the program; --main names the start",
+	concernLanguage:     "UNGRADED, in a language that is not run",
+	concernNothing:      "UNGRADED, with nothing to grade",
+	concernNoExercise:   "UNGRADED, since no file is named after the exercise",
+	concernExerciseName: "with an exercise's name spelt otherwise",
+	concernStart:        "with a start that was chosen among several",
+	concernEncoding:     "with a file whose encoding was guessed; --encoding names it",
+	concernUnwrapped:    "with source code in a notebook or a .txt file",
+	concernAttempts:     "with earlier attempts that do not count",
+	concernLeftOut:      "with files that are left out",
 }
 
 // concerned counts the submissions with one concern, and names the first.
@@ -50,9 +55,17 @@ func (p *Plan) countConcerns(h *handIn) {
 		group := &p.concerned[about]
 		group.count++
 		if group.count <= namedConcerned {
-			group.first = append(group.first, h.Name)
+			group.first = append(group.first, p.TitleOf(&h.submission))
 		}
 	}
+}
+
+// TitleOf names a submission, and its exercise if it is for one.
+func (p *Plan) TitleOf(submission *grading.Submission) string {
+	if problem := &p.Manifest.Problems[submission.Problem]; problem.Assignment.ExerciseOf != "" {
+		return submission.Name + " (" + problem.Name + ")"
+	}
+	return submission.Name
 }
 
 // Concerns has a line for each kind of thing that needs a teacher's eye, however large the class.

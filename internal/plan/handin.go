@@ -25,6 +25,12 @@ type handIn struct {
 	submission grading.Submission
 	// named is the language that the user gave for it, if any.
 	named *language.Definition
+	// unwrapped has a note for each source that came as a notebook or the like, by its path.
+	unwrapped map[string]string
+	// main, if set, is the path of the file that starts its exercise.
+	main string
+	// optional are the paths that may serve other exercises, and so are not mentioned if this one leaves them out.
+	optional []string
 	// files are its files, with notebooks and the like under the names of their sources.
 	files []intake.File
 	// used are the paths that count. support are those that do not, and need no mention.
@@ -127,7 +133,7 @@ type LeftOut struct {
 // leftOut lists the files that play no part in the verdict.
 func (p *Plan) leftOut(h *handIn) (files []LeftOut) {
 	for _, file := range h.files {
-		if file.Unusable != "" || !slices.Contains(h.used, file.Path) {
+		if (file.Unusable != "" || !slices.Contains(h.used, file.Path)) && !slices.Contains(h.optional, file.Path) {
 			isExpected := file.Unusable == "" && (slices.Contains(h.support, file.Path) || project.IsProjectFile(file.Path))
 			files = append(files, LeftOut{Path: file.Path, Reason: p.whyLeftOut(h, file), Expected: isExpected})
 		}

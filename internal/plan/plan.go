@@ -48,6 +48,7 @@ type Plan struct {
 	readStored      func(blob.Ref) ([]byte, error)
 	answerBuffer    *bufio.Reader
 	testEncodings   map[int]text.Encoding
+	exercises       map[string]exerciseNames
 	classOfPrograms bool
 	concerned       [concernCount]concerned
 	// room is the input that the last task can still take. It is negative if the task is closed.
@@ -64,6 +65,7 @@ func New(spool *blob.Spool, languages language.Set, problems ...grading.Problem)
 }
 
 // AddAll adds each hand-in as a submission to the problem that has its place in problems.
+// If that is the first exercise of an assignment, the hand-in makes a submission to each.
 func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
 	type key struct {
 		problem int
@@ -79,11 +81,20 @@ func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
 			return fmt.Errorf("%s: two submissions to %s are named %q", handIn.Line, p.Manifest.Problems[problems[i]].Name, handIn.Name)
 		}
 		taken[key{problems[i], handIn.Name}] = true
-		if err := p.Add(handIn, problems[i]); err != nil {
-			return err
+		for problem := problems[i]; problem == problems[i] || p.isNextExercise(problem); problem++ {
+			if err := p.Add(handIn, problem); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// isNextExercise reports whether a problem belongs to the same assignment as the one before it.
+func (p *Plan) isNextExercise(problem int) bool {
+	problems := p.Manifest.Problems
+	return problem < len(problems) && problems[problem].Assignment.ExerciseOf != "" &&
+		problems[problem].Assignment.ExerciseOf == problems[problem-1].Assignment.ExerciseOf
 }
 
 // Add reads a hand-in and makes it a submission to a problem, counted from 0.
@@ -91,18 +102,26 @@ func (p *Plan) Add(given *intake.HandIn, problem int) error {
 	if len(p.Manifest.Submissions) == maxSubmissions {
 		return fmt.Errorf("more submissions than the limit of %d for one batch", maxSubmissions)
 	}
-	submission, leftOut, err := p.submissionOf(given, problem)
+	h := p.open(given, problem)
+	if assignment := p.Manifest.Problems[problem].Assignment.ExerciseOf; assignment != "" {
+		p.takeExercise(h, p.assignments()[assignment])
+	}
+	submission, leftOut, err := p.submissionOf(h)
 	if err == nil {
 		p.schedule(submission, leftOut)
 	}
 	return err
 }
 
-func (p *Plan) submissionOf(given *intake.HandIn, problem int) (grading.Submission, []LeftOut, error) {
+func (p *Plan) open(given *intake.HandIn, problem int) *handIn {
 	h := &handIn{HandIn: given, named: p.Language, reasons: map[string]string{}, decoder: p.decoderFor(problem)}
 	h.submission = grading.Submission{Name: given.Name, ID: given.ID, Late: given.Late, Attachment: given.Attachment, Problem: problem}
 	h.note(concernAttempts, given.Notes...)
-	unwrapped := h.unwrapSources(p.languages)
+	h.unwrapped = h.unwrapSources(p.languages)
+	return h
+}
+
+func (p *Plan) submissionOf(h *handIn) (grading.Submission, []LeftOut, error) {
 	if err := p.read(h); err != nil {
 		return h.submission, nil, err
 	}
@@ -117,16 +136,16 @@ func (p *Plan) submissionOf(given *intake.HandIn, problem int) (grading.Submissi
 	case len(h.used) == 0:
 		h.giveUp(concernNothing, whyUngraded(leftOut))
 	default:
-		for _, name := range slices.Sorted(maps.Keys(unwrapped)) {
+		for _, name := range slices.Sorted(maps.Keys(h.unwrapped)) {
 			if slices.Contains(h.used, name) {
-				h.note(concernUnwrapped, unwrapped[name])
+				h.note(concernUnwrapped, h.unwrapped[name])
 			}
 		}
 		h.note(concernEncoding, h.decoder.Notes(h.used)...)
 		h.note(concernLeftOut, leftOutNotes(leftOut)...)
 	}
 	if h.submission.Ungraded != "" {
-		h.submission.Kind, h.submission.Notes = grading.UngradedPart, given.Notes
+		h.submission.Kind, h.submission.Notes = grading.UngradedPart, h.Notes
 	}
 	p.countConcerns(h)
 	return h.submission, leftOut, nil
@@ -135,6 +154,9 @@ func (p *Plan) submissionOf(given *intake.HandIn, problem int) (grading.Submissi
 // read fills in the submission's program or answers.
 func (p *Plan) read(h *handIn) (err error) {
 	problem := &p.Manifest.Problems[h.submission.Problem]
+	if h.submission.Ungraded != "" {
+		return nil
+	}
 	if h.Language != "" {
 		h.named, err = p.languages.Find(h.Language)
 		if err != nil {

@@ -140,7 +140,7 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 		}
 		given.Files = append(given.Files, intake.InMemory(file.Path, content))
 	}
-	found, _, err := r.submissionOf(given, old.Problem)
+	found, _, err := r.submissionOf(r.open(given, old.Problem))
 	old.Kind, old.Program, old.Answers, old.Ungraded = found.Kind, found.Program, found.Answers, found.Ungraded
 	old.Notes = append(slices.DeleteFunc(slices.Clone(old.Notes), func(note string) bool { return slices.Contains(found.Notes, note) }), found.Notes...)
 	return old, err

@@ -20,7 +20,7 @@ var builtExtensions = []string{".o", ".obj", ".a", ".so", ".gch", ".class", ".py
 
 // mainFor names the file or class that starts a hand-in. The flag goes before the problem's setting.
 func (p *Plan) mainFor(h *handIn) string {
-	return cmp.Or(p.Main, p.Manifest.Problems[h.submission.Problem].Assignment.Main)
+	return cmp.Or(p.Main, p.Manifest.Problems[h.submission.Problem].Assignment.Main, h.main)
 }
 
 // contentsOf reads the source code among stored files. The others come without their content.

@@ -107,6 +107,7 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	}
 	programs, answers := plan.Kinds(handIns, load.Languages)
 	load.ForPrograms = programs || planned.Language != nil
+	load.AreExercises = func(names []string) bool { return plan.AreExercises(names, handIns, load.Languages) }
 	problems, indexes, err := load.LoadFor(req.Problem, handIns)
 	if err != nil {
 		return nil, nil, err
@@ -117,6 +118,9 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	}
 	for _, loaded := range problems {
 		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
+	}
+	if planned.AreOnePerson(handIns) {
+		s.warnf("the submissions are named after the exercises; if they are one person's, give that folder with --single")
 	}
 	if err := s.checkAnswers(ctx, planned.Manifest.Problems, load.Spool); err != nil {
 		return nil, nil, err
@@ -131,10 +135,10 @@ func (s *Service) warnOfConcerns(planned *plan.Plan) {
 	for i := range planned.Manifest.Submissions {
 		submission := &planned.Manifest.Submissions[i]
 		for _, note := range submission.Notes {
-			notes = append(notes, submission.Name+": "+note)
+			notes = append(notes, planned.TitleOf(submission)+": "+note)
 		}
 		if submission.Kind == grading.UngradedPart {
-			notes = append(notes, submission.Name+": "+submission.Ungraded)
+			notes = append(notes, planned.TitleOf(submission)+": "+submission.Ungraded)
 		}
 	}
 	if len(notes) > mostNotes {

@@ -19,15 +19,12 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		return nil, errors.New("--data is for a batch of one problem; give --problem with the corrected package")
 	}
 	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
-	problems, replaced := make([]*problem.Problem, len(earlier.Problems)), false
-	for i := range earlier.Problems {
+	problems, isNew, err := l.correctAll(earlier, name)
+	if err != nil {
+		return nil, err
+	}
+	for i, loaded := range problems {
 		old := &earlier.Problems[i]
-		l.Match = cmp.Or(l.Overrides.Match, old.Overrides.Match)
-		path := findCorrected(name, old, len(earlier.Problems) == 1)
-		loaded, err := l.correct(old, path)
-		if err != nil {
-			return nil, err
-		}
 		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.AnswerPart }) {
 			return nil, fmt.Errorf("the batch has answer files, so %s needs --data with the datasets that they answer", loaded.Name)
 		}
@@ -35,17 +32,48 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		if err := l.override(loaded); err != nil {
 			return nil, err
 		}
-		if err := l.decodeAgain(loaded, path != "" || len(l.Data) > 0); err != nil {
+		if err := l.decodeAgain(loaded, isNew[i] || len(l.Data) > 0); err != nil {
 			return nil, err
 		}
 		loaded.KeepTimeOf(old)
-		problems[i], replaced = loaded, replaced || path != ""
 	}
-	if name != "" && !replaced {
+	if name != "" && !slices.Contains(isNew, true) {
 		return nil, fmt.Errorf("%s is none of the batch's problems, and holds none of them; a package must have its problem's name, such as %s",
 			name, earlier.Problems[0].Name)
 	}
 	return problems, nil
+}
+
+// correctAll gives a problem for each earlier one, and says which of them name has replaced.
+func (l *Loader) correctAll(earlier *grading.Manifest, name string) (problems []*problem.Problem, isNew []bool, err error) {
+	problems, isNew = make([]*problem.Problem, len(earlier.Problems)), make([]bool, len(earlier.Problems))
+	var exercises map[string]*problem.Problem
+	if name != "" && slices.ContainsFunc(earlier.Problems, isExercise) {
+		l.Match = cmp.Or(l.Overrides.Match, earlier.Problems[0].Overrides.Match)
+		exercises, err = l.correctExercises(earlier, name)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	for i := range earlier.Problems {
+		old, path := &earlier.Problems[i], ""
+		if exercises[old.Name] != nil {
+			problems[i], isNew[i] = exercises[old.Name], true
+			continue
+		}
+		if exercises == nil {
+			path = findCorrected(name, old, len(earlier.Problems) == 1)
+		}
+		l.Match, isNew[i] = cmp.Or(l.Overrides.Match, old.Overrides.Match), path != ""
+		problems[i], err = l.correct(old, path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(problems[i].Exercises) > 0 {
+			return nil, nil, fmt.Errorf("%s has exercises, and the batch was graded without; grade the hand-ins again", path)
+		}
+	}
+	return problems, isNew, nil
 }
 
 // decodeAgain decodes tests that were read anew. Stored ones stay as they were, except that --strict drops a guess, and exact matching any decoding.

@@ -33,7 +33,12 @@ func (l *Loader) Load(name string) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded, l.decodeTests(&loaded.Problem)
+	for _, part := range flatten(loaded) {
+		if err := l.decodeTests(&part.Problem); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
 }
 
 // loadAsSaved is Load that leaves tests in their own encoding.
@@ -52,7 +57,12 @@ func (l *Loader) loadAsSaved(name string) (loaded *problem.Problem, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded, l.override(loaded)
+	for _, part := range flatten(loaded) {
+		if err := l.override(part); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
 }
 
 func (l *Loader) override(loaded *problem.Problem) error {
@@ -88,6 +98,9 @@ func (l *Loader) loadTree(name string) (*problem.Problem, error) {
 	loaded, err := format.Load(tree)
 	if err != nil || len(l.Data) == 0 {
 		return loaded, err
+	}
+	if len(loaded.Exercises) > 0 {
+		return nil, fmt.Errorf("%s: %w", name, errDataForExercises)
 	}
 	return loaded, l.replaceTests(&loaded.Problem)
 }

@@ -15,12 +15,15 @@ import (
 )
 
 // LoadFor reads the problems that hand-ins are for, and returns the index of each one's.
-// Where they name their problem, name is a folder of packages.
+// Of an assignment it gives the exercises, and the index of the first. Where hand-ins name their problem, name is a folder of packages.
 func (l *Loader) LoadFor(name string, handIns []intake.HandIn) (problems []*problem.Problem, indexes []int, err error) {
 	indexes = make([]int, len(handIns))
 	if !slices.ContainsFunc(handIns, func(h intake.HandIn) bool { return h.Problem != "" }) {
 		only, err := l.Load(name)
-		return []*problem.Problem{only}, indexes, err
+		if err != nil {
+			return nil, nil, err
+		}
+		return flatten(only), indexes, nil
 	}
 	indexOf := map[string]int{}
 	for i := range handIns {
@@ -36,10 +39,13 @@ func (l *Loader) LoadFor(name string, handIns []intake.HandIn) (problems []*prob
 			if err != nil {
 				return nil, nil, err
 			}
-			if slices.ContainsFunc(problems, func(other *problem.Problem) bool { return other.Name == loaded.Name }) {
-				return nil, nil, fmt.Errorf("%s: another problem is named %s too", path, loaded.Name)
+			indexOf[path] = len(problems)
+			for _, part := range flatten(loaded) {
+				if slices.ContainsFunc(problems, func(other *problem.Problem) bool { return other.Name == part.Name }) {
+					return nil, nil, fmt.Errorf("%s: another problem is named %s too", path, part.Name)
+				}
+				problems = append(problems, part)
 			}
-			indexOf[path], problems = len(problems), append(problems, loaded)
 		}
 		indexes[i] = indexOf[path]
 	}
