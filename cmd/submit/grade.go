@@ -55,7 +55,7 @@ folder that holds NAME.out for each NAME.in.`,
 
 func (a *app) grade(ctx context.Context, flags *gradeFlags, problem string, submissions []string) error {
 	req := flags.request
-	req.Problem, req.Submissions, req.Overrides = problem, submissions, flags.overrides()
+	req.Problem, req.Submissions, req.Overrides, req.Solution = problem, submissions, flags.overrides(), flags.solution
 	return a.withBatch(flags.batchFlags, slices.Concat(req.Data, submissions), func(opts service.BatchOptions) error {
 		req.BatchOptions = opts
 		if !flags.dryRun {

@@ -18,6 +18,7 @@ type problemFlags struct {
 	comparison grading.Comparison
 	strict     bool
 	match      grading.Match
+	solution   string
 }
 
 func (f *problemFlags) addTo(cmd *cobra.Command) {
@@ -46,6 +47,7 @@ func (f *problemFlags) addAnswersTo(cmd *cobra.Command) {
 		f.match, err = grading.ParseMatch(name)
 		return err
 	})
+	cmd.Flags().StringVar(&f.solution, "solution", "", "the `file` of a program whose output is the answer to each test that has none")
 	_ = cmd.RegisterFlagCompletionFunc("match", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -62,7 +62,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 	return a.withBatch(flags.batchFlags, flags.data, func(opts service.BatchOptions) error {
 		gradings, err := a.service.Rejudge(ctx, service.RejudgeRequest{
 			BatchOptions: opts, Batch: name, Problem: flags.problem, Data: flags.data, Overrides: flags.overrides(), Verdicts: verdicts,
-			Encoding: flags.encoding,
+			Encoding: flags.encoding, Solution: flags.solution,
 		})
 		if err != nil || flags.detach {
 			return err

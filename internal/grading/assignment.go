@@ -34,6 +34,8 @@ type TestRules struct {
 	Match Match `json:"match,omitempty"`
 	// AnyOutput is set for a test without an answer, in which only the exit code counts.
 	AnyOutput bool `json:"any_output,omitempty"`
+	// KeepOutput is set where a solution is run to give the answer. The result then holds its output.
+	KeepOutput bool `json:"keep_output,omitempty"`
 	// Exit is the exit code that is right.
 	Exit int `json:"exit,omitempty"`
 	// Run is a shell command in place of the program's start. Setup is one that comes before it, in the same folder.
@@ -43,6 +45,14 @@ type TestRules struct {
 	Time time.Duration `json:"time_ns,omitempty"`
 	// Unit is set for a test that is one function of a file of unit tests. It has no input and no answer.
 	Unit *UnitTest `json:"unit,omitempty"`
+}
+
+// Reference is the solution that gives a problem the answers that it lacks.
+type Reference struct {
+	Name    string  `json:"name"`
+	Program Program `json:"program"`
+	// FromFlag is set if --solution named it, so that it holds in a rejudge too.
+	FromFlag bool `json:"from_flag,omitempty"`
 }
 
 // UnitTest names one test function.

@@ -32,6 +32,7 @@ type Problem struct {
 	// FileWriting lets programs write in their working folder.
 	FileWriting bool       `json:"file_writing,omitempty"`
 	Assignment  Assignment `json:"assignment,omitzero"`
+	Reference   *Reference `json:"reference,omitempty"`
 	// Forgiving grades a program that works for its author, though it bends its language's rules.
 	Forgiving bool `json:"forgiving,omitempty"`
 	// ExactNumbers keeps a tolerance that is meant for fractions from letting a wrong whole number pass.
@@ -127,6 +128,9 @@ func (p *Problem) blobs() []blob.Ref {
 		}
 	}
 	blobs = append(blobs, blobsOf(p.Assignment.With)...)
+	if p.Reference != nil {
+		blobs = append(blobs, blobsOf(p.Reference.Program.Files)...)
+	}
 	for _, files := range p.Included {
 		blobs = append(blobs, blobsOf(files)...)
 	}
@@ -195,6 +199,8 @@ func (s *Slice) TextSize() int64 {
 type Test struct {
 	Input  blob.Ref `json:"input"`
 	Answer blob.Ref `json:"answer"`
+	// MadeBy is set if the problem's solution gave the answer. It is a digest of that program and what it was given.
+	MadeBy string `json:"made_by,omitempty"`
 	// AnswerCleaned is set if the answer was saved with CR, a BOM or the like. Output is then cleaned in the same way.
 	AnswerCleaned bool     `json:"answer_cleaned,omitempty"`
 	ValidatorArgs []string `json:"validator_args,omitempty"`

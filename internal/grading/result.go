@@ -36,6 +36,8 @@ type Span struct {
 	Verdict    Verdict  `json:"verdict"`
 	Message    string   `json:"message,omitempty"`
 	Details    []Detail `json:"details,omitempty"`
+	// KeptOutput is what a solution wrote, on a test that asks for that.
+	KeptOutput []byte `json:"kept_output,omitempty"`
 	Run
 	SubmissionInfo
 }

@@ -20,6 +20,8 @@ type testChecker struct {
 // judge cleans the output if the answer was cleaned, so that the answer's own bytes are always right.
 func (c testChecker) judge(ctx context.Context, output *os.File, span *grading.Span) error {
 	switch {
+	case c.test.KeepOutput:
+		return keepOutput(output, span)
 	case c.test.Decoded != nil:
 		return c.checkReadings(ctx, c.test, output, span)
 	case c.test.AnswerCleaned:

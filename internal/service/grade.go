@@ -26,6 +26,8 @@ type GradeRequest struct {
 	Language string
 	// Main, if set, names the file or class that starts each program.
 	Main string
+	// Solution, if set, is the path of the program that gives the answers that are missing.
+	Solution string
 	// Encoding is that of sources, tests and archive names that are not UTF-8.
 	Encoding text.Encoding
 	// Single takes a folder or zip as one submission.
@@ -54,6 +56,12 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 		if err := c.setTimeLimits(ctx, req.Name, load.Env, problems, &planned.Manifest); err != nil {
 			return err
 		}
+		if err := c.makeAnswers(ctx, req.Name, load.Env, problems, nil); err != nil {
+			return err
+		}
+		for i, loaded := range problems {
+			planned.Manifest.Problems[i] = loaded.Problem
+		}
 		_, err := c.run(ctx, "grade", req.BatchOptions, &planned.Manifest, spool)
 		if err == nil {
 			s.warnOfConcerns(planned)
@@ -73,11 +81,17 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	}
 	defer spool.Close()
 	var planned *plan.Plan
+	var problems []*problem.Problem
 	if err := readInput(ctx, func() (err error) {
-		planned, _, err = s.planGrading(ctx, s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
+		planned, problems, err = s.planGrading(ctx, s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
 		return err
 	}); err != nil {
 		return nil, err
+	}
+	for _, loaded := range problems {
+		if loaded.Reference != nil {
+			s.noticef("%s: the solution %s would give %s", loaded.Name, loaded.Reference.Name, text.Plural(len(loaded.Unanswered), "answer"))
+		}
 	}
 	return planned, nil
 }
@@ -101,6 +115,9 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 		}
 		planned.Language = lang
 	}
+	if err := openSolution(load, req.Solution); err != nil {
+		return nil, nil, err
+	}
 	handIns, err := intake.Collect(req.Submissions, req.Single, load.Env.Env)
 	if err != nil {
 		return nil, nil, err
@@ -110,6 +127,9 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	load.AreExercises = func(names []string) bool { return plan.AreExercises(names, handIns, load.Languages) }
 	problems, indexes, err := load.LoadFor(req.Problem, handIns)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := readSolutions(load.Env, problems); err != nil {
 		return nil, nil, err
 	}
 	planned.NoAnswers = problems[0].Suite

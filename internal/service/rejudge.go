@@ -23,6 +23,8 @@ type RejudgeRequest struct {
 	Problem   string
 	Data      []string
 	Overrides grading.Overrides
+	// Solution, if set, is the path of a program whose answers replace those of the earlier one.
+	Solution string
 	// Encoding is that of the tests in Problem and Data that are not UTF-8.
 	Encoding text.Encoding
 	// Verdicts, if set, selects the submissions that have such a case. The others keep their verdicts.
@@ -72,9 +74,18 @@ func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loa
 func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load *loader.Loader, old *batch.Batch) (*plan.Rejudge, *diff.Snapshot, error) {
 	var problems []*problem.Problem
 	if err := readInput(ctx, func() (err error) {
+		if err := openSolution(load, req.Solution); err != nil {
+			return err
+		}
 		problems, err = load.LoadAgain(old.Manifest, req.Problem)
-		return err
+		if err != nil {
+			return err
+		}
+		return readSolutions(load.Env, problems)
 	}); err != nil {
+		return nil, nil, err
+	}
+	if err := c.makeAnswers(ctx, req.Name, load.Env, problems, old); err != nil {
 		return nil, nil, err
 	}
 	planned := plan.NewRejudge(load.Env, old.Manifest, c.client.Blobs(old.ID), problems)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/intake"
 	"gradestream/internal/problem"
 	"gradestream/internal/solver"
 )
@@ -19,6 +20,12 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		return nil, errors.New("--data is for a batch of one problem; give --problem with the corrected package")
 	}
 	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
+	// The solution that an earlier flag named is stored, and this stands in for it while the tests are read.
+	keepsSolution := l.Solution == nil && slices.ContainsFunc(earlier.Problems, hasSolutionFromFlag)
+	if keepsSolution {
+		l.Solution = &intake.HandIn{}
+		defer func() { l.Solution = nil }()
+	}
 	problems, isNew, err := l.correctAll(earlier, name)
 	if err != nil {
 		return nil, err
@@ -27,6 +34,9 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		old := &earlier.Problems[i]
 		if loaded.Suite && slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.AnswerPart }) {
 			return nil, fmt.Errorf("the batch has answer files, so %s needs --data with the datasets that they answer", loaded.Name)
+		}
+		if keepsSolution {
+			loaded.Solution, loaded.Reference = nil, old.Reference
 		}
 		loaded.Override(old.Overrides)
 		if err := l.override(loaded); err != nil {
@@ -43,6 +53,8 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 	}
 	return problems, nil
 }
+
+func hasSolutionFromFlag(p grading.Problem) bool { return p.Reference != nil && p.Reference.FromFlag }
 
 // correctAll gives a problem for each earlier one, and says which of them name has replaced.
 func (l *Loader) correctAll(earlier *grading.Manifest, name string) (problems []*problem.Problem, isNew []bool, err error) {

@@ -102,6 +102,7 @@ func (l *Loader) loadTree(name string) (*problem.Problem, error) {
 	if len(loaded.Exercises) > 0 {
 		return nil, fmt.Errorf("%s: %w", name, errDataForExercises)
 	}
+	loaded.Unanswered = nil
 	return loaded, l.replaceTests(&loaded.Problem)
 }
 
