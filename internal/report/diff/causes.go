@@ -119,6 +119,7 @@ func problemCauses(old, current *grading.Problem) []string {
 	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
 		lines = append(lines, "the files included in programs changed")
 	}
+	lines = append(lines, assignmentCauses(old, current)...)
 	lines = noteChange(lines, "forgiving", old.Forgiving, current.Forgiving)
 	lines = noteChange(lines, "allowed languages", cmp.Or(strings.Join(old.Languages, ", "), "all"), cmp.Or(strings.Join(current.Languages, ", "), "all"))
 	return noteChange(lines, "file writing", old.FileWriting, current.FileWriting)
@@ -166,6 +167,9 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
 			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
+			for _, cause := range testCauses(old, current, x, y) {
+				note(true, cause, after.Name)
+			}
 		}
 	}
 	for _, before := range old.Datasets {
