@@ -2,9 +2,6 @@ package main
 
 import (
 	"errors"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,6 +17,8 @@ type problemFlags struct {
 	memory     memoryLimit
 	comparison grading.Comparison
 	strict     bool
+	match      grading.Match
+	solution   string
 }
 
 func (f *problemFlags) addTo(cmd *cobra.Command) {
@@ -38,6 +37,20 @@ func (f *problemFlags) addStrictTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "forgive nothing, such as void main() or an uninitialised variable")
 }
 
+// addAnswersTo is for the verbs that take a folder of tests.
+func (f *problemFlags) addAnswersTo(cmd *cobra.Command) {
+	var modes []string
+	for _, match := range grading.Matches() {
+		modes = append(modes, string(match))
+	}
+	cmd.Flags().Func("match", "the `mode` of comparing output: "+strings.Join(modes, ", "), func(name string) (err error) {
+		f.match, err = grading.ParseMatch(name)
+		return err
+	})
+	cmd.Flags().StringVar(&f.solution, "solution", "", "the `file` of a program whose output is the answer to each test that has none")
+	_ = cmd.RegisterFlagCompletionFunc("match", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
+}
+
 func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
 	cmd.Flags().Func("encoding", "the `name` of the encoding of "+ofWhat+" that are not UTF-8", func(name string) (err error) {
 		*encoding, err = text.ParseEncoding(name)
@@ -46,7 +59,7 @@ func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
 }
 
 func (f *problemFlags) overrides() grading.Overrides {
-	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict}
+	return grading.Overrides{Time: time.Duration(f.time), Memory: int64(f.memory), Comparison: f.comparison, Strict: f.strict, Match: f.match}
 }
 
 type tolerance grading.Tolerance
@@ -74,12 +87,9 @@ func (t *timeLimit) String() string {
 }
 
 func (t *timeLimit) Set(text string) error {
-	limit, err := time.ParseDuration(text)
-	if err != nil || limit < problem.MinTimeLimit || limit > problem.MaxTimeLimit {
-		return errors.New("use a time from 1ms to 1h with its unit, such as 2s or 500ms")
-	}
+	limit, err := problem.ParseTimeLimit(text)
 	*t = timeLimit(limit)
-	return nil
+	return err
 }
 
 type memoryLimit int64
@@ -93,17 +103,8 @@ func (m *memoryLimit) String() string {
 	return text.Size(int64(*m))
 }
 
-var sizeWithUnit = regexp.MustCompile(`^([0-9.]+) ?([kmg])(?:i?b?)$`)
-
-// Set takes MB for MiB, as problem statements do.
 func (m *memoryLimit) Set(text string) error {
-	const least, most = 4 << 20, 1 << 40
-	if parts := sizeWithUnit.FindStringSubmatch(strings.ToLower(text)); parts != nil {
-		number, _ := strconv.ParseFloat(parts[1], 64)
-		if size := number * float64(int64(1<<10)<<(10*strings.Index("kmg", parts[2]))); size >= least && size <= most {
-			*m = memoryLimit(size)
-			return nil
-		}
-	}
-	return errors.New("use a size from 4MiB to 1024GiB with its unit, such as 256MiB")
+	limit, err := problem.ParseMemoryLimit(text)
+	*m = memoryLimit(limit)
+	return err
 }

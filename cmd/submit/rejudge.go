@@ -39,6 +39,7 @@ standard error.`,
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
 	flags.addStrictTo(cmd)
+	flags.addAnswersTo(cmd)
 	cmd.Flags().StringVar(&flags.problem, "problem", "", "the corrected package or folder of tests; for several problems, the folder of their packages")
 	cmd.Flags().StringArrayVar(&flags.data, "data", nil, "a dataset or a folder of them, in place of all the batch's; may be repeated")
 	cmd.Flags().StringSliceVar(&flags.verdicts, "verdict", nil, "grade only submissions that have a case with one of these `verdicts`; carry the rest over")
@@ -61,7 +62,7 @@ func (a *app) rejudge(ctx context.Context, flags *rejudgeFlags, name string) err
 	return a.withBatch(flags.batchFlags, flags.data, func(opts service.BatchOptions) error {
 		gradings, err := a.service.Rejudge(ctx, service.RejudgeRequest{
 			BatchOptions: opts, Batch: name, Problem: flags.problem, Data: flags.data, Overrides: flags.overrides(), Verdicts: verdicts,
-			Encoding: flags.encoding,
+			Encoding: flags.encoding, Solution: flags.solution,
 		})
 		if err != nil || flags.detach {
 			return err

@@ -140,7 +140,7 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 		}
 		given.Files = append(given.Files, intake.InMemory(file.Path, content))
 	}
-	found, _, err := r.submissionOf(given, old.Problem)
+	found, _, err := r.submissionOf(r.open(given, old.Problem))
 	old.Kind, old.Program, old.Answers, old.Ungraded = found.Kind, found.Program, found.Answers, found.Ungraded
 	old.Notes = append(slices.DeleteFunc(slices.Clone(old.Notes), func(note string) bool { return slices.Contains(found.Notes, note) }), found.Notes...)
 	return old, err
@@ -150,7 +150,7 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
 		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Assignment, now.Assignment) &&
-			reflect.DeepEqual(old.Validator, now.Validator) &&
+			reflect.DeepEqual(old.Validator, now.Validator) && old.Overrides.Match == now.Overrides.Match &&
 			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})
 }

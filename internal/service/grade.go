@@ -26,6 +26,8 @@ type GradeRequest struct {
 	Language string
 	// Main, if set, names the file or class that starts each program.
 	Main string
+	// Solution, if set, is the path of the program that gives the answers that are missing.
+	Solution string
 	// Encoding is that of sources, tests and archive names that are not UTF-8.
 	Encoding text.Encoding
 	// Single takes a folder or zip as one submission.
@@ -47,12 +49,18 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 	var planned *plan.Plan
 	var problems []*problem.Problem
 	read := func() (err error) {
-		planned, problems, err = planGrading(load, &req)
+		planned, problems, err = s.planGrading(ctx, load, &req)
 		return err
 	}
 	return s.withInput(ctx, req.BatchOptions, read, func(c *connection) error {
 		if err := c.setTimeLimits(ctx, req.Name, load.Env, problems, &planned.Manifest); err != nil {
 			return err
+		}
+		if err := c.makeAnswers(ctx, req.Name, load.Env, problems, nil); err != nil {
+			return err
+		}
+		for i, loaded := range problems {
+			planned.Manifest.Problems[i] = loaded.Problem
 		}
 		_, err := c.run(ctx, "grade", req.BatchOptions, &planned.Manifest, spool)
 		if err == nil {
@@ -73,11 +81,17 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	}
 	defer spool.Close()
 	var planned *plan.Plan
+	var problems []*problem.Problem
 	if err := readInput(ctx, func() (err error) {
-		planned, _, err = planGrading(s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
+		planned, problems, err = s.planGrading(ctx, s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
 		return err
 	}); err != nil {
 		return nil, err
+	}
+	for _, loaded := range problems {
+		if loaded.Reference != nil {
+			s.noticef("%s: the solution %s would give %s", loaded.Name, loaded.Reference.Name, text.Plural(len(loaded.Unanswered), "answer"))
+		}
 	}
 	return planned, nil
 }
@@ -87,11 +101,11 @@ func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.
 		s.warnf("a tolerance of %g lets numbers pass that are far off; for a millionth, write 1e-6", max(absolute, relative))
 	}
 	warn := func(warning string) { s.notify(Warning(warning)) }
-	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages}
+	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages, Match: overrides.Match}
 	return &loader.Loader{Env: env, Data: data, Overrides: overrides}
 }
 
-func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
+func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem.Problem, error) {
 	planned := plan.New(load.Spool, load.Languages)
 	planned.Manifest.FailFast, planned.Main, planned.Encoding = req.FailFast, req.Main, req.Encoding
 	if req.Language != "" {
@@ -101,14 +115,21 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 		}
 		planned.Language = lang
 	}
+	if err := openSolution(load, req.Solution); err != nil {
+		return nil, nil, err
+	}
 	handIns, err := intake.Collect(req.Submissions, req.Single, load.Env.Env)
 	if err != nil {
 		return nil, nil, err
 	}
 	programs, answers := plan.Kinds(handIns, load.Languages)
 	load.ForPrograms = programs || planned.Language != nil
+	load.AreExercises = func(names []string) bool { return plan.AreExercises(names, handIns, load.Languages) }
 	problems, indexes, err := load.LoadFor(req.Problem, handIns)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := readSolutions(load.Env, problems); err != nil {
 		return nil, nil, err
 	}
 	planned.NoAnswers = problems[0].Suite
@@ -117,6 +138,12 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 	}
 	for _, loaded := range problems {
 		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
+	}
+	if planned.AreOnePerson(handIns) {
+		s.warnf("the submissions are named after the exercises; if they are one person's, give that folder with --single")
+	}
+	if err := s.checkAnswers(ctx, planned.Manifest.Problems, load.Spool); err != nil {
+		return nil, nil, err
 	}
 	return planned, problems, planned.AddAll(handIns, indexes)
 }
@@ -128,10 +155,10 @@ func (s *Service) warnOfConcerns(planned *plan.Plan) {
 	for i := range planned.Manifest.Submissions {
 		submission := &planned.Manifest.Submissions[i]
 		for _, note := range submission.Notes {
-			notes = append(notes, submission.Name+": "+note)
+			notes = append(notes, planned.TitleOf(submission)+": "+note)
 		}
 		if submission.Kind == grading.UngradedPart {
-			notes = append(notes, submission.Name+": "+submission.Ungraded)
+			notes = append(notes, planned.TitleOf(submission)+": "+submission.Ungraded)
 		}
 	}
 	if len(notes) > mostNotes {

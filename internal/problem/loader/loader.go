@@ -33,7 +33,12 @@ func (l *Loader) Load(name string) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded, contents.DecodeTests(l.Env.Env, &loaded.Problem)
+	for _, part := range flatten(loaded) {
+		if err := l.decodeTests(&part.Problem); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
 }
 
 // loadAsSaved is Load that leaves tests in their own encoding.
@@ -52,7 +57,12 @@ func (l *Loader) loadAsSaved(name string) (loaded *problem.Problem, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded, l.override(loaded)
+	for _, part := range flatten(loaded) {
+		if err := l.override(part); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
 }
 
 func (l *Loader) override(loaded *problem.Problem) error {
@@ -61,13 +71,14 @@ func (l *Loader) override(loaded *problem.Problem) error {
 	}
 	loaded.Override(l.Overrides)
 	loaded.Override(grading.Overrides{Encoding: l.Encoding.String()})
-	return nil
+	return checkMatch(&loaded.Problem)
 }
 
 // open lists a folder or zip, and finds its format.
 func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() && !intake.IsArchive(name) {
-		return nil, nil, fmt.Errorf("%s: expected a folder or a zip, found another kind of file", name)
+		tree, err := folder.OpenFile(name, l.Env.Env)
+		return tree, folder.Format{Env: l.Env}, err
 	}
 	tree, err := intake.OpenTree(name, l.Env.Env)
 	if err != nil {
@@ -88,6 +99,10 @@ func (l *Loader) loadTree(name string) (*problem.Problem, error) {
 	if err != nil || len(l.Data) == 0 {
 		return loaded, err
 	}
+	if len(loaded.Exercises) > 0 {
+		return nil, fmt.Errorf("%s: %w", name, errDataForExercises)
+	}
+	loaded.Unanswered = nil
 	return loaded, l.replaceTests(&loaded.Problem)
 }
 
