@@ -148,6 +148,7 @@ linters:
             - gradestream/internal/score
             - gradestream/internal/solver
             - gradestream/internal/text
+            - gradestream/internal/unittest
             - gradestream/internal/wire
         language:
           list-mode: lax
@@ -179,6 +180,7 @@ linters:
             - gradestream/internal/problem$
             - gradestream/internal/project
             - gradestream/internal/text
+            - gradestream/internal/unittest
             - gradestream/internal/wire
         problem:
           list-mode: lax
@@ -192,6 +194,7 @@ linters:
             - gradestream/internal/problem
             - gradestream/internal/solver
             - gradestream/internal/text
+            - gradestream/internal/unittest
         project:
           list-mode: lax
           files: ["**/internal/project/**", "!$test"]
@@ -270,6 +273,12 @@ linters:
           list-mode: lax
           files: ["**/internal/tuning/**", "!$test"]
           deny: *ours
+        unittest:
+          list-mode: lax
+          files: ["**/internal/unittest/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/language
         wait:
           list-mode: lax
           files: ["**/internal/wait/**", "!$test"]

@@ -25,7 +25,8 @@ type GoModule struct {
 	Files []language.File
 	// Entry is the path of a file in the package to test.
 	Entry string
-	// Used are the paths, in the hand-in, of the files that were taken.
+	// Used are the paths, in the hand-in, of the files that were taken. Root is the folder that Files leave out, with its slash.
+	Root string
 	Used []string
 }
 
@@ -39,8 +40,8 @@ func goHeader(file language.File) (pkg string, imports []string) {
 	return tree.Name.Name, imports
 }
 
-// LayOutGo puts the teacher's files into the package of a hand-in that they test. An error says why that cannot be told.
-func LayOutGo(handIn, teacher []language.File) (*GoModule, error) {
+// LayOutGo puts the teacher's files into the package of a hand-in that they test. undecided says why that cannot be told.
+func LayOutGo(handIn, teacher []language.File) (m *GoModule, undecided string) {
 	first := teacher[max(slices.IndexFunc(teacher, func(f language.File) bool { return LanguageOf(f.Path) == "go" }), 0)]
 	pkg, _ := goHeader(first)
 	pkg = strings.TrimSuffix(pkg, "_test")
@@ -49,13 +50,13 @@ func LayOutGo(handIn, teacher []language.File) (*GoModule, error) {
 		// The student's own tests could replace TestMain, and a caller of the harness could hand it any test.
 		return LanguageOf(file.Path) == "go" || slices.Contains(imports, goHarnessModule)
 	})
-	folder, err := goFolder(sources, pkg, path.Dir(first.Path))
-	if err != nil {
-		return nil, err
+	folder, undecided := goFolder(sources, pkg, path.Dir(first.Path))
+	if undecided != "" {
+		return nil, undecided
 	}
 	root, goMod := goRoot(sources, folder)
 	inside := path.Join(".", strings.TrimPrefix(folder+"/", root))
-	m := &GoModule{Entry: path.Join(inside, path.Base(first.Path))}
+	m = &GoModule{Root: root, Entry: path.Join(inside, path.Base(first.Path))}
 	files := map[string][]byte{}
 	for _, file := range sources {
 		if name, isInside := strings.CutPrefix(file.Path, root); isInside && !strings.HasPrefix(name, "gradestream_") && !strings.HasPrefix(name, "vendor/") {
@@ -65,9 +66,11 @@ func LayOutGo(handIn, teacher []language.File) (*GoModule, error) {
 	for _, file := range teacher {
 		if path.Base(file.Path) == "go.mod" {
 			goMod = file.Content
-		} else {
-			files[path.Join(inside, strings.TrimPrefix(file.Path, path.Dir(first.Path)+"/"))] = file.Content
+			continue
 		}
+		name := path.Join(inside, strings.TrimPrefix(file.Path, path.Dir(first.Path)+"/"))
+		files[name] = file.Content
+		m.Used = slices.DeleteFunc(m.Used, func(own string) bool { return own == root+name })
 	}
 	files["go.mod"] = goModFor(goMod, teacher, pkg, inside)
 	files["gradestream_harness/go.mod"] = []byte("module " + goHarnessModule + "\n")
@@ -76,11 +79,11 @@ func LayOutGo(handIn, teacher []language.File) (*GoModule, error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		m.Files = append(m.Files, language.File{Path: name, Content: files[name], AsIs: true})
 	}
-	return m, nil
+	return m, ""
 }
 
 // goFolder finds a package by its name. If there is none, it takes any folder, and the compiler says what is amiss.
-func goFolder(sources []language.File, pkg, likely string) (string, error) {
+func goFolder(sources []language.File, pkg, likely string) (folder, undecided string) {
 	var folders []string
 	fallback := "."
 	for _, file := range sources {
@@ -93,15 +96,15 @@ func goFolder(sources []language.File, pkg, likely string) (string, error) {
 		}
 	}
 	if named := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !strings.HasSuffix("/"+f, "/"+likely) }); len(named) == 1 {
-		return named[0], nil
+		return named[0], ""
 	}
 	switch len(folders) {
 	case 0:
-		return fallback, nil
+		return fallback, ""
 	case 1:
-		return folders[0], nil
+		return folders[0], ""
 	}
-	return "", fmt.Errorf("each of these folders holds a package %s: %s; remove all but one, and grade it again", pkg, strings.Join(folders, ", "))
+	return "", fmt.Sprintf("each of these folders holds a package %s: %s; remove all but one, and grade it again", pkg, strings.Join(folders, ", "))
 }
 
 // goRoot finds the module around a folder. root is empty, or ends with a slash.
