@@ -17,9 +17,9 @@ func gradeUnits(t *testing.T, site *testkit.Site, files testkit.Files, exit int,
 	t.Helper()
 	files.Write(t, site.Dir)
 	run := site.Submit(append([]string{"grade", "tests", "class", "--format", "jsonl"}, flags...)...)
-	run.Expect(exit)
+	run.Exits(exit)
 	got := map[string][]unitRecord{}
-	for _, record := range testkit.JSONLines[unitRecord](t, run.Stdout()) {
+	for _, record := range testkit.JSONLines[unitRecord](t, run.Stdout.String()) {
 		got[record.Submission] = append(got[record.Submission], record)
 	}
 	for name, tests := range want {
