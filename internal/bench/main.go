@@ -23,7 +23,7 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"rolling", solveRolling}, {"poker", solvePoker}, {"replay", replaySolved}, {"start", startUp}, {"answers", gradeAnswers},
-	{"cpp", gradeCpp}, {"python", gradePython}, {"java", gradeJava},
+	{"cpp", gradeCpp}, {"python", gradePython}, {"java", gradeJava}, {"units", gradeUnitTests},
 	{"workers", addWorker}, {"cases", moreCases}, {"submissions", moreSubmissions}, {"broker", brokerCost},
 }
 

@@ -97,6 +97,16 @@ func (p *Problem) HasUnitTests() bool {
 	return slices.ContainsFunc(p.Datasets, func(d Dataset) bool { return d.Test != nil && d.Test.Unit != nil })
 }
 
+// Frameworks lists those that the unit tests use.
+func (p *Problem) Frameworks() (names []string) {
+	for _, d := range p.Datasets {
+		if d.Test != nil && d.Test.Unit != nil && !slices.Contains(names, d.Test.Unit.Framework) {
+			names = append(names, d.Test.Unit.Framework)
+		}
+	}
+	return names
+}
+
 // AllowsFiles reports whether each test has a private folder to write in.
 func (p *Problem) AllowsFiles() bool {
 	return p.Assignment.AllowFiles || p.Assignment.OutputFile != "" || p.HasCommands() || p.HasUnitTests()

@@ -76,6 +76,8 @@ type Program struct {
 	HandedIn []SourceFile `json:"handed_in,omitempty"`
 	// Flags are the problem's for its compiler. They are set only for the build.
 	Flags []string `json:"-"`
+	// Frameworks are those of the problem's unit tests. They too are set only for the build.
+	Frameworks []string `json:"-"`
 	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
 	Refused string `json:"refused,omitempty"`
 }

@@ -105,6 +105,7 @@ func (p *Problem) WithIncluded(program *Program) *Program {
 	})
 	joined := *program
 	joined.Files, joined.Flags = slices.Concat(own, included), p.Assignment.Flags[program.Language]
+	joined.Frameworks = p.Frameworks()
 	return &joined
 }
 

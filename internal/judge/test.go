@@ -71,6 +71,9 @@ func (e *evaluation) runOnTest(ctx context.Context, dataset *grading.Dataset, fo
 			return err
 		}
 	}
+	if test.Unit != nil {
+		return e.runUnitTest(ctx, test, job, span)
+	}
 	if e.problem.Interactive() {
 		return e.interact(ctx, test, job, span)
 	}

@@ -51,7 +51,7 @@ func (e *evaluation) runUnitTest(ctx context.Context, test *openTest, job runner
 		report = unittest.Report{}
 	}
 	if outcome.Exceeded != "" || report.Status == unittest.Unfinished && !outcome.Succeeded() {
-		return e.recordFailedRun(ctx, failedRun{job: job, outcome: outcome, input: test.input}, span)
+		return e.recordFailedRun(ctx, endedRun{job: job, outcome: outcome, input: test.input}, span)
 	}
 	recordReport(report, outcome.Refused, span)
 	return nil

@@ -22,7 +22,7 @@ const (
 var (
 	placeholder  = regexp.MustCompile(`\{[a-z_]+\}`)
 	placeholders = []string{"{tool}", "{home}", sourcesPlaceholder, "{main}", classPlaceholder, "{out}", "{tmp}", "{cache}",
-		"{jars}", "{memory_mib}", "{stack_mib}", "{young_mib}", "{heap_mib}"}
+		"{jars}", "{package}", "{memory_mib}", "{stack_mib}", "{young_mib}", "{heap_mib}"}
 )
 
 func checkPlaceholders(words []string) error {
@@ -45,6 +45,8 @@ type Place struct {
 	Sources []string
 	Main    string
 	Class   string
+	// Package is the folder of the file that the program starts from.
+	Package string
 	// Jars are the paths that join a class path.
 	Jars []string
 
@@ -88,7 +90,7 @@ func (t *Toolchain) expand(words []string, place *Place) []string {
 	young := min(max(place.Memory/8, minYoung), maxYoung)
 	fill := strings.NewReplacer(
 		"{tool}", t.tool, "{home}", t.home, "{main}", place.Main, classPlaceholder, place.Class,
-		"{out}", place.Out, "{tmp}", place.Tmp, "{cache}", place.Cache,
+		"{package}", place.Package, "{out}", place.Out, "{tmp}", place.Tmp, "{cache}", place.Cache,
 		"{jars}", strings.Join(slices.Concat([]string{""}, place.Jars), ":"),
 		"{memory_mib}", mebibytes(place.Memory), "{stack_mib}", mebibytes(min(place.Memory, maxStack)),
 		"{young_mib}", mebibytes(young), "{heap_mib}", mebibytes(place.Memory+young),

@@ -43,6 +43,8 @@ type Definition struct {
 	Compile   []string     `yaml:"compile"`
 	Run       []string     `yaml:"run"`
 	Forgive   []Fix        `yaml:"forgive"`
+	// UnitTests are by the framework's name.
+	UnitTests map[string]Framework `yaml:"unit_tests" json:",omitempty"`
 
 	MemoryAllowanceMiB int64   `yaml:"memory_allowance_mib"`
 	OutOfMemory        Pattern `yaml:"out_of_memory"`
@@ -185,6 +187,9 @@ func (d *Definition) check() error {
 	words := slices.Concat(d.Env, d.Compile, d.Run, d.Read)
 	if d.Prepare != nil {
 		words = append(words, d.Prepare.Command...)
+	}
+	for _, framework := range d.UnitTests {
+		words = append(words, framework.Compile...)
 	}
 	return checkPlaceholders(words)
 }

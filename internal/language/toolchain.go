@@ -107,6 +107,9 @@ func (t *Toolchain) Readable(private []string) []string {
 		matches, _ := filepath.Glob(pattern) // A bad pattern matches nothing, which the sample then shows.
 		paths = append(paths, matches...)
 	}
+	for _, framework := range t.UnitTests {
+		paths = append(paths, framework.Jars...)
+	}
 	paths = append(paths, t.packagePaths(private)...)
 	return slices.DeleteFunc(append(paths, resolved(t.tool)), func(name string) bool {
 		_, err := os.Stat(name)

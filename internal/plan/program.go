@@ -12,6 +12,7 @@ import (
 	"gradestream/internal/language"
 	"gradestream/internal/project"
 	"gradestream/internal/text"
+	"gradestream/internal/unittest"
 )
 
 const (
@@ -26,6 +27,9 @@ var whyTooMuchData = fmt.Sprintf("past the limit of %s for a program's data", te
 // readProgram finds the program in a hand-in that has source code, and notes what became of each file.
 func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 	problem := &p.Manifest.Problems[h.submission.Problem]
+	if slices.Contains(problem.Frameworks(), unittest.GoTest) && lang.Name == problem.Languages[0] {
+		return p.readGoModule(h, problem)
+	}
 	sources := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.isSourceOrHeader(h, file) })
 	_, hasIncluded := problem.Included[lang.Name]
 	// The start may be among the problem's own files, and so cannot be looked for here.

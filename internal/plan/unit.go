@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"context"
 	"path"
 	"slices"
 
-	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/language"
@@ -20,7 +18,7 @@ func (p *Plan) readGoModule(h *handIn, problem *grading.Problem) error {
 	}
 	var teacher []language.File
 	for _, file := range problem.Assignment.With {
-		content, err := blob.Read(context.Background(), p.spool, file.Content)
+		content, err := p.readStored(file.Content)
 		if err != nil {
 			return err
 		}

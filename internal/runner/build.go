@@ -63,7 +63,11 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob
 				return nil, 0, err
 			}
 		}
-		build, err := r.compile(ctx, lang, sources{files, cmp.Or(program.Launcher, program.Main), program.Class, program.Flags}, limits, forgiving)
+		setup, err := lang.setupFor(program)
+		if err != nil {
+			return nil, 0, err
+		}
+		build, err := r.compile(ctx, lang, sources{files, cmp.Or(program.Launcher, program.Main), program.Class, program.Flags, setup}, limits, forgiving)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -31,6 +32,7 @@ type sources struct {
 	main, class string
 	// flags are the teacher's.
 	flags []string
+	tests testSetup
 }
 
 // compilation is one program on its way to a build, which may take several runs of the compiler.
@@ -45,7 +47,8 @@ type compilation struct {
 // attempt is one run of the compiler.
 type attempt struct {
 	*Build
-	flags []string
+	// command is the compiler's, with the teacher's flags.
+	command []string
 	// output is what the compiler wrote.
 	output []byte
 	// overLimit is set if it was stopped.
@@ -128,9 +131,14 @@ func (c *compilation) try(ctx context.Context, fixes []*language.Fix, cache stri
 	if err != nil {
 		return nil, err
 	}
-	a := &attempt{Build: &Build{Toolchain: c.lang.Toolchain, Digest: c.lang.digest, installed: c.lang, folder: folder}, flags: c.program.flags}
+	a := &attempt{Build: &Build{Toolchain: c.lang.Toolchain, Digest: c.lang.digest, installed: c.lang, folder: folder}}
+	a.command = language.WithFlags(a.Compile, c.program.flags)
+	if c.program.tests.compile != nil {
+		a.command = language.WithFlags(c.program.tests.compile, c.program.flags)
+	}
 	a.place = language.Place{
 		Sources: c.layout.Sources, Main: c.layout.Main, Out: filepath.Join(folder, "out"), Tmp: filepath.Join(folder, "tmp"), Cache: cache,
+		Package: "./" + filepath.Dir(c.program.main), Jars: slices.Clone(c.program.tests.jars),
 	}
 	for _, file := range c.layout.Files {
 		if filepath.Ext(file.Path) == ".jar" {
@@ -170,7 +178,7 @@ func (a *attempt) writeSources(files []language.File) error {
 
 // commandWith adds the fixes' flags to the compile command, and writes their headers.
 func (a *attempt) commandWith(fixes []*language.Fix) ([]string, error) {
-	words := language.WithFlags(a.Compile, a.flags)
+	words := slices.Clone(a.command)
 	for i, fix := range fixes {
 		header := fmt.Sprintf("supplied%d.h", i+1)
 		if fix.Header != "" {

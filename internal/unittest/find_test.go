@@ -10,7 +10,9 @@ import (
 	"gradestream/internal/unittest"
 )
 
-func file(name, content string) language.File { return language.File{Path: name, Content: []byte(content)} }
+func file(name, content string) language.File {
+	return language.File{Path: name, Content: []byte(content)}
+}
 
 func TestFind(t *testing.T) {
 	for name, c := range map[string]struct {

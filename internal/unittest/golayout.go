@@ -70,6 +70,10 @@ func LayOutGo(handIn, teacher []language.File) (m *GoModule, undecided string) {
 		}
 		name := path.Join(inside, strings.TrimPrefix(file.Path, path.Dir(first.Path)+"/"))
 		files[name] = file.Content
+		if path.Ext(name) != ".go" {
+			// Tests start in the module's folder, and look for their data there.
+			files[strings.TrimPrefix(name, inside+"/")] = file.Content
+		}
 		m.Used = slices.DeleteFunc(m.Used, func(own string) bool { return own == root+name })
 	}
 	files["go.mod"] = goModFor(goMod, teacher, pkg, inside)

@@ -13,11 +13,15 @@
     GOPROXY=off, GODEBUG=goindex=0, CGO_ENABLED=0, GOMAXPROCS=2, "GOMEMLIMIT={memory_mib}MiB"]
   prepare:
     command: ["{home}/bin/go", build, -trimpath, bufio, bytes, cmp, container/heap, container/list, errors, fmt, io,
-      io/ioutil, log, maps, math, math/big, math/bits, math/rand, os, regexp, slices, sort, strconv, strings, time]
+      io/ioutil, log, maps, math, math/big, math/bits, math/rand, os, regexp, slices, sort, strconv, strings, time,
+      testing, testing/internal/testdeps]
     linked: true
   compile: ["{home}/bin/go", build, -trimpath, -buildvcs=false, -tags=ONLINE_JUDGE, "-ldflags=-s -w",
     -o, "{out}/program", "{sources}"]
   run: ["{out}/program"]
+  unit_tests:
+    go-test:
+      compile: ["{home}/bin/go", test, -c, -vet=off, -trimpath, -buildvcs=false, "-ldflags=-s -w", -o, "{out}/program", "{package}"]
   memory_allowance_mib: 8
   out_of_memory: 'fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)'
   failure_line: '^((?:panic|fatal error): .*)'

@@ -40,6 +40,15 @@
     "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism",
     "-Xmn{young_mib}m", "-XX:CompileThresholdScaling=5", "-Xmx{heap_mib}m", "-Xss{stack_mib}m",
     -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}:.{jars}", "{class}"]
+  unit_tests:
+    junit4:
+      install: "JUnit 4 (Debian: apt install junit4)"
+      jars: [/usr/share/java/junit4.jar, /usr/share/java/hamcrest-core.jar]
+    junit5:
+      install: "JUnit 5 (Debian: apt install junit5)"
+      jars: [/usr/share/java/junit-jupiter-api.jar, /usr/share/java/junit-jupiter-engine.jar, /usr/share/java/junit-jupiter-params.jar,
+        /usr/share/java/junit-platform-commons.jar, /usr/share/java/junit-platform-engine.jar, /usr/share/java/junit-platform-launcher.jar,
+        /usr/share/java/opentest4j.jar, /usr/share/java/apiguardian-api.jar, /usr/share/java/univocity-parsers.jar]
   memory_allowance_mib: 96
   out_of_memory: 'java\.lang\.OutOfMemoryError|Too small (?:maximum|initial) heap'
   failure_line: '^Exception in thread "[^"]*" (.*)'
