@@ -65,6 +65,7 @@ func pythonUnitClass(tests testkit.Files) (testkit.Files, map[string][]string) {
 		"quits/calc.py":       pyAdd + "def mul(a, b): raise SystemExit(0)\n",
 		"skips/calc.py":       pyAdd + "import unittest\ndef mul(a, b): raise unittest.SkipTest('no')\n",
 		"echoes/calc.py":      pyAdd + "import os\ndef mul(a, b):\n  os.write(1, os.read(0, 99))\n  os._exit(0)\n",
+		"stops/calc.py":       pyAdd + "import unittest\ndef mul(a, b): raise unittest.case._ShouldStop\n",
 		"broken/calc.py":      "def add(:\n",
 		"misnamed/my_calc.py": pyAdd + pyMul,
 	} {
@@ -74,7 +75,8 @@ func pythonUnitClass(tests testkit.Files) (testkit.Files, map[string][]string) {
 		"right": {"AC", "AC"}, "nested": {"AC", "AC"}, "wrong": {"AC", "WA 12"}, "hangs": {"TLE", "AC"},
 		"raises": {"AC", "RTE ZeroDivisionError: integer division or modulo by zero (calc.py:2)"},
 		"exits":  {"RTE before the test", "RTE before the test"}, "quits": {"AC", "RTE SystemExit"}, "skips": {"AC", "WA skipped"},
-		"echoes": {"AC", "RTE before the test"}, "broken": {"RTE SyntaxError", "RTE SyntaxError"}, "misnamed": {"RTE 'calc'", "RTE 'calc'"},
+		"echoes": {"AC", "RTE before the test"}, "broken": {"RTE SyntaxError", "RTE SyntaxError"}, "misnamed": {"AC", "AC"},
+		"stops": {"AC", "RTE"},
 	}
 }
 

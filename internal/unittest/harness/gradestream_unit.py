@@ -87,6 +87,8 @@ def load(file):
 
 def run_unittest(unittest, file, name, _):
     endings, passes = [], []
+    # unittest takes this exception for a good end, and needs it only for modes that are not used here.
+    unittest.case._ShouldStop = ()
 
     class Result(unittest.TestResult):
         def addSuccess(self, test):
