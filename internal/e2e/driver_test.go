@@ -11,7 +11,6 @@ const (
 	cDriver    = "#include <stdio.h>\nint add(int, int);\n" + `int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", add(a, b)); return 0; }`
 	cDemo      = "#include <stdio.h>\n" + cAdd + `int main(void) { puts("demo"); return 0; }`
 	pyDriver   = "import sys\nfrom solution import add\nprint(add(*map(int, sys.stdin.read().split())))\n"
-	pyAdd      = "def add(a, b): return a + b\n"
 	javaDriver = "public class Driver { public static void main(String[] x) { var in = new java.util.Scanner(System.in); " +
 		"System.out.println(Calc.add(in.nextInt(), in.nextInt())); } }"
 	javaDemo = `public class Calc { static int add(int a, int b) { return a + b; } public static void main(String[] x) { System.out.println("demo"); } }`

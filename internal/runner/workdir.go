@@ -7,10 +7,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"gradestream/internal/language"
 	"gradestream/internal/sandbox"
 )
+
+// toolData is what build tools and libraries read beside their own code.
+var toolData = sync.OnceValue(func() (paths []string) {
+	for _, pattern := range []string{
+		"/etc/fonts", "/etc/matplotlibrc", "/usr/share/fonts", "/usr/share/fontconfig", "/usr/share/matplotlib",
+		"/usr/share/awk", "/usr/share/cmake*", "/usr/share/java", "/usr/share/perl*", "/usr/share/python*",
+	} {
+		matches, _ := filepath.Glob(pattern) // The patterns are valid.
+		paths = append(paths, matches...)
+	}
+	return paths
+})
 
 // WorkDir makes a folder for a Job's Dir. Its parent is private too, and holds the job's HOME and TMPDIR.
 func (r *Runner) WorkDir() (path string, remove func(), err error) {
@@ -30,6 +43,7 @@ func (r *Runner) WorkDir() (path string, remove func(), err error) {
 func makeWorkspace(spec *sandbox.Spec, place *language.Place, job Job) error {
 	parent := filepath.Dir(job.Dir)
 	spec.Write, spec.Workspace, place.Tmp = []string{parent}, parent, filepath.Join(parent, "tmp")
+	spec.Read = append(spec.Read, toolData()...)
 	spec.Limits.Disk = sizeOf(parent) + job.Output + job.Room
 	if err := os.Mkdir(place.Tmp, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err

@@ -39,7 +39,7 @@
   run: ["{home}/bin/java", "-XX:+IgnoreUnrecognizedVMOptions", "-Xlog:disable", "-XX:SharedArchiveFile={cache}/classes.jsa",
     "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism",
     "-Xmn{young_mib}m", "-XX:CompileThresholdScaling=5", "-Xmx{heap_mib}m", "-Xss{stack_mib}m",
-    -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true, -cp, "{out}:.{jars}", "{class}"]
+    -Dfile.encoding=UTF-8, "-Djava.io.tmpdir={tmp}", -DONLINE_JUDGE=true, -cp, "{out}:.{jars}", "{class}"]
   unit_tests:
     junit4:
       install: "JUnit 4 (Debian: apt install junit4)"
