@@ -98,7 +98,7 @@ func TestFilesAndProcessesAreAllowedApart(t *testing.T) {
 
 func TestASetupStepThatNeedsANetworkSaysSo(t *testing.T) {
 	site := programSite(t, "gcc", "python3")
-	site.Write("tests/autograding.json", `{"tests": [
+	site.Write("tests/.github/classroom/autograding.json", `{"tests": [
 		{"name": "fetch", "setup": "sudo -H python3 -c 'import socket; socket.socket()'", "run": "cc -o sum sum.c && ./sum",
 		 "input": "3 4", "output": "7", "comparison": "included", "timeout": 1}]}`)
 	expectGrades(t, site, 0, map[string]gradedAs{"ana": {testkit.Files{"sum.c": cSum}, "AC", "cannot reach a network"}})

@@ -89,7 +89,7 @@ func TestARejudgeTakesTheTeachersFilesAsTheyAreNow(t *testing.T) {
 	site.Output("rejudge", "hw", "--batch", "same")
 	expectChanges(t, site, "hw", "same")
 	site.Write("tests/driver.c", cDriver)
-	site.Output("rejudge", "hw", "tests", "--batch", "mended")
+	site.Output("rejudge", "hw", "--problem", "tests", "--batch", "mended")
 	expectChanges(t, site, "hw", "mended", "ana WA>AC 1:1+1", "bo WA>AC 1:1+1")
 }
 

@@ -153,15 +153,15 @@ func (f *finder) hideOwnStarts(start *source, needed []*source) {
 	}
 }
 
-// withoutMain gives the source's text with a main that yields to another, and with the same line numbers.
-// It returns nil where two can stand side by side.
+// withoutMain gives the text to compile with a main that yields to another. Lines keep their numbers.
 func (s *source) withoutMain(isIncluded bool) []byte {
 	switch {
 	case s.family.Kind == kindGo:
 		at := goMain.FindIndex(s.code)
 		return slices.Concat(s.Content[:at[0]], []byte("func _"), s.Content[at[1]:])
 	case s.family.Kind != kindC:
-		return nil
+		// Two can stand side by side.
+		return s.rewritten
 	case isIncluded:
 		// The teacher's file may have renamed it already.
 		return slices.Concat([]byte("#ifndef main\n#define main gradestream_own_main\n#define GRADESTREAM_RENAMED\n#endif\n#line 1\n"),
