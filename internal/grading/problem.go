@@ -129,7 +129,7 @@ func (p *Problem) blobs() []blob.Ref {
 	}
 	blobs = append(blobs, blobsOf(p.Assignment.With)...)
 	if p.Reference != nil {
-		blobs = append(blobs, blobsOf(p.Reference.Program.Files)...)
+		blobs = append(blobs, blobsOf(slices.Concat(p.Reference.Program.Files, p.Reference.Program.HandedIn))...)
 	}
 	for _, files := range p.Included {
 		blobs = append(blobs, blobsOf(files)...)

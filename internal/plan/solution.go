@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -19,10 +20,11 @@ const (
 )
 
 // ReadSolutions reads each problem's solution as a hand-in is read, into its Reference.
-// The one that a flag names goes before a problem's own.
-func ReadSolutions(env problem.Env, problems []*problem.Problem) error {
+// The one that a flag names goes before a problem's own. blobs are the problems'.
+func ReadSolutions(ctx context.Context, env problem.Env, blobs blob.Source, problems []*problem.Problem) error {
 	all := New(env.Spool, env.Languages)
 	all.Encoding = env.Encoding
+	all.readStored = func(ref blob.Ref) ([]byte, error) { return blob.Read(ctx, blobs, ref) }
 	for _, loaded := range problems {
 		all.Manifest.Problems = append(all.Manifest.Problems, loaded.Problem)
 	}
@@ -53,6 +55,26 @@ func ReadSolutions(env problem.Env, problems []*problem.Problem) error {
 	}
 	if !isFlagUsed {
 		return fmt.Errorf("the solution %s has no file that is named after an exercise", env.Solution.Name)
+	}
+	return nil
+}
+
+// RefitSolutions finds the program anew in each stored solution that a corrected problem makes something else of, as with another driver.
+func RefitSolutions(ctx context.Context, env problem.Env, earlier *grading.Manifest, blobs blob.Source, problems []*problem.Problem) error {
+	r := NewRejudge(env, earlier, blobs, problems)
+	for i, loaded := range problems {
+		stored := earlier.Problems[i].Reference
+		if stored == nil || loaded.Reference != stored || findsTheSameProgram(&earlier.Problems[i], &loaded.Problem) {
+			continue
+		}
+		read, err := r.readAgain(ctx, grading.Submission{Name: stored.Name, Problem: i, Program: &stored.Program})
+		if err != nil {
+			return err
+		}
+		if read.Program == nil {
+			return fmt.Errorf("%s: the solution %s cannot be run: %s", loaded.Name, stored.Name, read.Ungraded)
+		}
+		loaded.Reference = &grading.Reference{Name: stored.Name, Program: *read.Program, FromFlag: stored.FromFlag}
 	}
 	return nil
 }

@@ -129,7 +129,7 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := readSolutions(load.Env, problems); err != nil {
+	if err := readSolutions(ctx, load.Env, load.Spool, problems); err != nil {
 		return nil, nil, err
 	}
 	planned.NoAnswers = problems[0].Suite

@@ -81,7 +81,11 @@ func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load 
 		if err != nil {
 			return err
 		}
-		return readSolutions(load.Env, problems)
+		blobs := blob.FirstOf(load.Spool, c.client.Blobs(old.ID))
+		if err := readSolutions(ctx, load.Env, blobs, problems); err != nil {
+			return err
+		}
+		return plan.RefitSolutions(ctx, load.Env, old.Manifest, blobs, problems)
 	}); err != nil {
 		return nil, nil, err
 	}

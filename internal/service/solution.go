@@ -38,8 +38,8 @@ func openSolution(load *loader.Loader, path string) error {
 }
 
 // readSolutions checks all that can be known of the problems' solutions without running them.
-func readSolutions(env problem.Env, problems []*problem.Problem) error {
-	if err := plan.ReadSolutions(env, problems); err != nil {
+func readSolutions(ctx context.Context, env problem.Env, blobs blob.Source, problems []*problem.Problem) error {
+	if err := plan.ReadSolutions(ctx, env, blobs, problems); err != nil {
 		return err
 	}
 	for _, loaded := range problems {
@@ -168,12 +168,11 @@ func setAnswer(loaded *problem.Problem, index int, answer blob.Ref) {
 // runSolution has the workers run a solution. The batch is named after its content, so that later gradings get the same answers at no cost.
 func (m *answerMaker) runSolution(ctx context.Context, loaded *problem.Problem, wanted []int) error {
 	reference := loaded.Reference
-	lang, err := m.Languages.Find(reference.Program.Language)
-	if err == nil {
-		err = m.canRun(ctx)(lang)
-	}
-	if err != nil {
-		return badInputf("%s: the solution %s cannot be run: %w", loaded.Name, reference.Name, err)
+	// A solution for shell commands may have no language of ours.
+	if lang, err := m.Languages.Find(reference.Program.Language); err == nil {
+		if err := m.canRun(ctx)(lang); err != nil {
+			return badInputf("%s: the solution %s cannot be run: %w", loaded.Name, reference.Name, err)
+		}
 	}
 	manifest, err := plan.Answering(m.env, &loaded.Problem, wanted)
 	if err != nil || len(manifest.Tasks) == 0 {
