@@ -30,6 +30,13 @@ const (
 	startsProcess reason = iota + 1
 	writesFirstArg
 	writesSecondArg
+	opensNetwork
+	changesFile
+	locksFile
+	readsFile
+	namesFile
+	usesGroups
+	sharesMemory
 )
 
 func traceAs(why reason) rule { return decide(unix.SECCOMP_RET_TRACE | uint32(why)) }

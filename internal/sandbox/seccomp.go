@@ -56,19 +56,19 @@ var harmlessAdvice = []uint32{
 	unix.MADV_DODUMP, unix.MADV_WIPEONFORK, unix.MADV_KEEPONFORK, unix.MADV_POPULATE_READ, unix.MADV_POPULATE_WRITE,
 }
 
-// newFilter builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
+// newPolicy builds the allow-list. It refuses truncation by name and sockets, and has signals checked, whatever
 // the Landlock ABI, so that old kernels run the same code as new ones.
-func newFilter(spawn bool, key execKey) rule {
+func newPolicy(spawn bool, key execKey) policy {
 	p := policy{}
 	p.set(allow, harmless...)
-	// setsid and setpgid must stay refused: the supervisor waits for a run and kills it by process group.
-	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND,
+	// setsid and setpgid must not reach the kernel: the supervisor waits for a run and kills it by process group.
+	p.set(refuse, unix.SYS_SETSID, unix.SYS_SETPGID, unix.SYS_CONNECT, unix.SYS_BIND,
 		unix.SYS_PTRACE, unix.SYS_TRUNCATE, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
 		unix.SYS_UTIMENSAT, unix.SYS_SYMLINKAT)
 	p.set(trace, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
 		unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_TIMER_CREATE)
 
-	p[unix.SYS_OPENAT] = openRule(2, writesSecondArg)
+	p[unix.SYS_OPENAT] = openRule(2, allow, writesSecondArg)
 	p[unix.SYS_MKDIRAT] = traceAs(writesSecondArg)
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
@@ -81,14 +81,13 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_FCNTL] = fcntlRule(spawn)
 	p[unix.SYS_CLONE] = cloneRule(spawn)
 
+	p[unix.SYS_SOCKET] = ifOneOf(low(0), []uint32{unix.AF_INET, unix.AF_INET6}, traceAs(opensNetwork), refuse)
 	// A datagram pair could send to any named socket; these two kinds reach only each other.
 	p[unix.SYS_SOCKETPAIR] = ifEqual(low(0), unix.AF_UNIX,
 		ifMasked(low(1), 0xf, []uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, allow, refuse), refuse)
 
 	// Shared anonymous pages can be kept without being resident in any process.
-	const sharedAnonymous = unix.MAP_SHARED | unix.MAP_ANONYMOUS
-	p[unix.SYS_MMAP] = ifMasked(low(3), unix.MAP_HUGETLB, []uint32{0},
-		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, refuse, traceIfLarge(1)), refuse)
+	p[unix.SYS_MMAP] = mmapRule(refuse)
 	p[unix.SYS_MREMAP] = traceIfLarge(2)
 
 	p[unix.SYS_SETRLIMIT] = setLimitRule(0, pretend)
@@ -106,7 +105,21 @@ func newFilter(spawn bool, key execKey) rule {
 	p[unix.SYS_EXECVE] = ifEqual(low(3), key[0], ifEqual(low(4), key[1], ifEqual(low(5), key[2], allow, exec), exec), exec)
 
 	p.addArchRules(spawn)
-	return p.assemble()
+	return p
+}
+
+// A mode is what selects a run's filter.
+type mode struct{ spawn, workspace bool }
+
+func newFilters(key execKey) map[mode]rule {
+	filters := map[mode]rule{}
+	for _, spawn := range []bool{false, true} {
+		p := newPolicy(spawn, key)
+		filters[mode{spawn: spawn}] = p.assemble()
+		p.addWorkspaceRules(spawn)
+		filters[mode{spawn: spawn, workspace: true}] = p.assemble()
+	}
+	return filters
 }
 
 const (
@@ -114,6 +127,12 @@ const (
 	fionclex = 0x5450
 	fioclex  = 0x5451
 )
+
+func mmapRule(shared rule) rule {
+	const sharedAnonymous = unix.MAP_SHARED | unix.MAP_ANONYMOUS
+	return ifMasked(low(3), unix.MAP_HUGETLB, []uint32{0},
+		ifMasked(low(3), sharedAnonymous, []uint32{sharedAnonymous}, shared, traceIfLarge(1)), refuse)
+}
 
 func traceIfLarge(arg uint32) rule {
 	return ifEqual(high(arg), 0, ifAtLeast(low(arg), largeMapping, trace, allow), trace)
@@ -128,8 +147,8 @@ func setLimitRule(resourceArg uint32, stack rule) rule {
 
 // openRule refuses what Landlock misses: access mode 3, which asks for neither reading nor writing and so is not
 // checked, and below ABI 3, O_TRUNC without write access.
-func openRule(flagsArg uint32, writes reason) rule {
-	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, allow, traceAs(writes))
+func openRule(flagsArg uint32, read rule, writes reason) rule {
+	open := ifMasked(low(flagsArg), unix.O_CREAT|unix.O_ACCMODE, []uint32{unix.O_RDONLY}, read, traceAs(writes))
 	unchecked := []uint32{unix.O_ACCMODE, unix.O_TRUNC | unix.O_ACCMODE, unix.O_TRUNC | unix.O_RDONLY}
 	return ifMasked(low(flagsArg), unix.O_TRUNC|unix.O_ACCMODE, unchecked, failWith(unix.EACCES), open)
 }
