@@ -20,6 +20,7 @@ import (
 // setTimeLimits gives each problem that has programs, and no limit, the one that the
 // batch of this name had, or else one that is measured now.
 func (c *connection) setTimeLimits(ctx context.Context, name string, env problem.Env, problems []*problem.Problem, manifest *grading.Manifest) error {
+	var announced []grading.Problem
 	for i, loaded := range problems {
 		if !slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.ProgramPart }) {
 			continue
@@ -34,10 +35,26 @@ func (c *connection) setTimeLimits(ctx context.Context, name string, env problem
 		}
 		manifest.Problems[i] = loaded.Problem
 		if !loaded.BuiltIn && loaded.Overrides.Time == 0 && manifest.Kind == grading.Grade {
-			c.notify(TimeLimitSet{Problem: &loaded.Problem})
+			announced = append(announced, loaded.Problem)
 		}
 	}
+	c.announceTimeLimits(announced)
 	return nil
+}
+
+// announceTimeLimits gives the limit that all exercises share once, under their assignment's name.
+func (c *connection) announceTimeLimits(problems []grading.Problem) {
+	differs := func(p grading.Problem) bool {
+		first := &problems[0]
+		return p.Assignment.ExerciseOf == "" || p.Assignment.ExerciseOf != first.Assignment.ExerciseOf || p.Limits.Time != first.Limits.Time
+	}
+	if len(problems) > 1 && !slices.ContainsFunc(problems, differs) {
+		problems = problems[:1]
+		problems[0].Name = problems[0].Assignment.ExerciseOf
+	}
+	for i := range problems {
+		c.notify(TimeLimitSet{Problem: &problems[i]})
+	}
 }
 
 // keepResumedLimit spares a resumed batch a second measurement, which could differ.
