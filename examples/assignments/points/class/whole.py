@@ -1,0 +1,2 @@
+a, b = input("Two numbers: ").split()
+print("The sum is", int(a) + int(b))

@@ -1,0 +1,3 @@
+solution: reference.py
+match: numbers
+points: {"easy/*": 30, "hard/*": 70}
