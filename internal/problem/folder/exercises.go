@@ -2,12 +2,10 @@ package folder
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"gradestream/internal/intake"
-	"gradestream/internal/problem/contents"
 )
 
 // signsOfTests lists a file for each test, file of unit tests and sub-folder with settings.
@@ -21,11 +19,11 @@ func (r *reader) signsOfTests() (signs []intake.File) {
 		}
 	}
 	for _, file := range files {
-		if contents.IsUnitTestFile(path.Base(file.Path)) || strings.HasSuffix(file.Path, "/"+SettingsFile) {
+		if strings.HasSuffix(file.Path, "/"+SettingsFile) {
 			signs = append(signs, file)
 		}
 	}
-	return signs
+	return append(signs, r.unitTestFiles()...)
 }
 
 // findExercises names the sub-folders that are problems of their own, if any are.

@@ -43,7 +43,7 @@ var marks = []struct {
 }
 
 // plainExtensions say nothing of a file's role.
-var plainExtensions = []string{"", ".txt", ".dat"}
+var plainExtensions = []string{"", ".txt", ".dat", ".data", ".csv", ".tsv", ".json", ".xml", ".bin"}
 
 // separators stand between the parts of a name.
 const separators = "_-. "

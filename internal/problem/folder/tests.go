@@ -123,10 +123,12 @@ func (r *reader) readFileTests() error {
 	for _, inline := range r.settings.tests {
 		r.takeNamed(inline.Run)
 	}
-	hasDotIn := slices.ContainsFunc(tests, (*testFiles).hasDotIn)
+	// Beside .in files, or tests of another kind alone, a name like input.txt may be chance.
+	mayBeChance := slices.ContainsFunc(tests, (*testFiles).hasDotIn) ||
+		!slices.ContainsFunc(tests, (*testFiles).isWhole) && len(r.settings.tests)+len(r.unitTestFiles()) > 0
 	var ignored []part
 	for i, test := range tests {
-		isTest, err := r.isTest(test, hasDotIn)
+		isTest, err := r.isTest(test, mayBeChance)
 		if err != nil {
 			return err
 		}
@@ -170,8 +172,8 @@ func (r *reader) survey(files []intake.File) (map[string][]intake.File, error) {
 	return extra, nil
 }
 
-// isTest tells a test from stray files, of which it warns. Beside .in files, other layouts may be chance.
-func (r *reader) isTest(test *testFiles, besideDotIn bool) (bool, error) {
+// isTest tells a test from stray files, of which it warns.
+func (r *reader) isTest(test *testFiles, mayBeChance bool) (bool, error) {
 	if test.isWhole() {
 		return true, nil
 	}
@@ -188,8 +190,8 @@ func (r *reader) isTest(test *testFiles, besideDotIn bool) (bool, error) {
 		return false, nil
 	case r.loaded.Solution != nil || test.has(roleExit):
 		return true, nil
-	case besideDotIn && !test.hasDotIn():
-		r.Warnf(strays[0].File, "it has no answer, and is not used")
+	case mayBeChance && !test.hasDotIn():
+		r.Warnf(strays[0].File, "it has no answer, and is not used; if programs read it, list it under with in %s", SettingsFile)
 		return false, nil
 	}
 	first, base := slices.MinFunc(strays, func(a, b part) int { return cmp.Compare(a.role, b.role) }), path.Base(test.name)
@@ -363,13 +365,17 @@ func (r *reader) readInlineTests() error {
 	return nil
 }
 
+func (r *reader) unitTestFiles() []intake.File {
+	return slices.DeleteFunc(r.free(), func(file intake.File) bool {
+		return !contents.IsUnitTestFile(path.Base(file.Path)) || strings.Contains(file.Path, extraFolder)
+	})
+}
+
 func (r *reader) readUnitTests() error {
 	if _, found := r.classroomFile(); found {
 		return nil // Its commands run them.
 	}
-	files := slices.DeleteFunc(r.free(), func(file intake.File) bool {
-		return !contents.IsUnitTestFile(path.Base(file.Path)) || strings.Contains(file.Path, extraFolder)
-	})
+	files := r.unitTestFiles()
 	if len(files) == 0 {
 		return nil
 	}

@@ -115,8 +115,8 @@ func (r *reader) join(files []intake.File) error {
 			if len(source) > maxTeacherSource {
 				return fmt.Errorf("%s: larger than the limit of %s", file.Origin, text.Size(maxTeacherSource))
 			}
-			file, sources = intake.InMemory(file.Path, source), append(sources, file.Path)
-			file.Path = sources[len(sources)-1]
+			sources = append(sources, file.Path)
+			file.Open = intake.InMemory(file.Path, source).Open
 		}
 		content, err := r.KeepRaw(file)
 		if err != nil {
