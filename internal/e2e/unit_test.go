@@ -47,27 +47,27 @@ func needFiles(t *testing.T, names ...string) {
 }
 
 const (
-	pyAdd = "def add(a, b): return a + b\n"
-	pyMul = "def mul(a, b): return a * b\n"
+	calcAdd = "def add(a, b): return a + b\n"
+	calcMul = "def mul(a, b): return a * b\n"
 )
 
 func pythonUnitClass(tests testkit.Files) (testkit.Files, map[string][]string) {
 	for name, source := range map[string]string{
-		"right/calc.py":       "print('hello', end='')\n" + pyAdd + pyMul,
+		"right/calc.py":       "print('hello', end='')\n" + calcAdd + calcMul,
 		"nested/hw/calc.py":   "from ops import *\n",
-		"nested/hw/ops.py":    pyAdd + pyMul,
-		"wrong/calc.py":       pyAdd + "mul = add\n",
+		"nested/hw/ops.py":    calcAdd + calcMul,
+		"wrong/calc.py":       calcAdd + "mul = add\n",
 		"wrong/test_calc.py":  "def test_mul(): pass\n",
 		"wrong/conftest.py":   "import calc\ncalc.mul = lambda a, b: a * b\n",
-		"raises/calc.py":      pyAdd + "def mul(a, b): return a // 0\n",
-		"hangs/calc.py":       pyMul + "def add(a, b):\n  while True: pass\n",
+		"raises/calc.py":      calcAdd + "def mul(a, b): return a // 0\n",
+		"hangs/calc.py":       calcMul + "def add(a, b):\n  while True: pass\n",
 		"exits/calc.py":       "import os\nprint('OK\\n2 passed', flush=True)\nos._exit(0)\n",
-		"quits/calc.py":       pyAdd + "def mul(a, b): raise SystemExit(0)\n",
-		"skips/calc.py":       pyAdd + "import unittest\ndef mul(a, b): raise unittest.SkipTest('no')\n",
-		"echoes/calc.py":      pyAdd + "import os\ndef mul(a, b):\n  os.write(1, os.read(0, 99))\n  os._exit(0)\n",
-		"stops/calc.py":       pyAdd + "import unittest\ndef mul(a, b): raise unittest.case._ShouldStop\n",
+		"quits/calc.py":       calcAdd + "def mul(a, b): raise SystemExit(0)\n",
+		"skips/calc.py":       calcAdd + "import unittest\ndef mul(a, b): raise unittest.SkipTest('no')\n",
+		"echoes/calc.py":      calcAdd + "import os\ndef mul(a, b):\n  os.write(1, os.read(0, 99))\n  os._exit(0)\n",
+		"stops/calc.py":       calcAdd + "import unittest\ndef mul(a, b): raise unittest.case._ShouldStop\n",
 		"broken/calc.py":      "def add(:\n",
-		"misnamed/my_calc.py": pyAdd + pyMul,
+		"misnamed/my_calc.py": calcAdd + calcMul,
 	} {
 		tests["class/"+name] = source
 	}
@@ -121,7 +121,7 @@ func TestUnitTestsWithoutPytest(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	site.Setenv("PATH", bare+"/bin:/usr/bin:/bin")
-	files := testkit.Files{"tests/test_calc.py": pytestCalc, "class/a/calc.py": pyAdd, "class/b/calc.py": pyMul, "class/b/pytest.py": ""}
+	files := testkit.Files{"tests/test_calc.py": pytestCalc, "class/a/calc.py": calcAdd, "class/b/calc.py": calcMul, "class/b/pytest.py": ""}
 	missing := []string{"JE python3-pytest", "JE python3-pytest"}
 	gradeUnits(t, site, files, 3, map[string][]string{"a": missing, "b": missing})
 }
@@ -186,4 +186,20 @@ func TestMul(t *testing.T) {
 		"right": {"AC", "AC"}, "module": {"AC", "AC"}, "wrong": {"AC", "WA small: mul_test.go:4: got 7"},
 		"panics": {"AC", "RTE divide by zero"}, "echoes": {"AC", "RTE before the test"}, "broken": {"CE undefined: c", "CE undefined: c"},
 	}, "--time-limit", "5s")
+}
+
+func TestUnitTestsWithoutJUnit(t *testing.T) {
+	testkit.Need(t, "javac")
+	java, err := os.ReadFile("../language/builtin/java.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	site := newSite(t)
+	site.Write("languages.yaml", strings.ReplaceAll(string(java), "/usr/share/java/junit4.jar", filepath.Join(site.Dir, "junit4.jar")))
+	files := testkit.Files{
+		"tests/CalcTest.java": "public class CalcTest { @org.junit.Test public void made() { new Calc(); } }",
+		"class/a/Calc.java":   "class Calc {}", "class/b/Calc.java": "public class Calc {}",
+	}
+	missing := []string{"JE apt install junit4"}
+	gradeUnits(t, site, files, 3, map[string][]string{"a": missing, "b": missing}, "--language-file", "languages.yaml")
 }
