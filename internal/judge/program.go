@@ -19,8 +19,9 @@ type evaluation struct {
 	blobs   blob.Source
 	problem *grading.Problem
 	// build is nil for answer files.
-	build      *runner.Build
-	validators []*runner.Build
+	build                        *runner.Build
+	validators                   []*runner.Build
+	allowsFiles, allowsProcesses bool
 	// commands is set for a problem that has some.
 	commands *commands
 	// notes tell what happened on the way, each thing once.
@@ -47,6 +48,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		return err
 	}
 	build := e.build
+	e.allowsFiles, e.allowsProcesses = e.problem.AllowsFiles(), e.problem.AllowsProcesses()
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
 		spans[i].Main = cmp.Or(build.Class(), submission.Program.Start())

@@ -16,7 +16,7 @@ import (
 // prepareWorkDir gives the job a working folder of its own if the test has files for it, or it may write.
 func (e *evaluation) prepareWorkDir(ctx context.Context, test *openTest, job *runner.Job) error {
 	assignment := &e.problem.Assignment
-	job.Workspace, job.Spawn, job.Unplaced = e.problem.AllowsFiles(), e.problem.AllowsProcesses(), assignment.OutputFile
+	job.Workspace, job.Spawn, job.Unplaced = e.allowsFiles, e.allowsProcesses, assignment.OutputFile
 	if len(test.Files) == 0 && !e.problem.FileWriting && !job.Workspace && assignment.InputFile == "" {
 		return nil
 	}

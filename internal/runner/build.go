@@ -34,8 +34,6 @@ type Build struct {
 	// folder holds src, in which all commands run, and out.
 	folder string
 	place  language.Place
-	// isTree is set for a hand-in as it lies, which only shell commands can run.
-	isTree bool
 }
 
 type buildKey struct {

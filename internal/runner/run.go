@@ -77,7 +77,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	}
 	spec := sandbox.Spec{
 		Dir: cmp.Or(job.Dir, b.sources()), Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.installed.readable, b.ownFolders(), job.Read), Write: job.Write, Spawn: job.Spawn,
+		Read: slices.Concat(b.installed.readable, b.ownFolders(job), job.Read), Write: job.Write, Spawn: job.Spawn,
 	}
 	if job.Workspace {
 		if err := makeWorkspace(&spec, &place, job); err != nil {
@@ -108,8 +108,8 @@ func (b *Build) commandFor(job Job, place *language.Place) (language.Command, er
 }
 
 // ownFolders includes the prepared cache only for commands that may use it.
-func (b *Build) ownFolders() []string {
-	if b.place.Cache != "" && (b.isTree || strings.Contains(strings.Join(b.Definition.Run, " "), "{cache}")) {
+func (b *Build) ownFolders(job Job) []string {
+	if b.place.Cache != "" && (job.Shell != "" || strings.Contains(strings.Join(b.Definition.Run, " "), "{cache}")) {
 		return []string{b.folder, b.place.Cache}
 	}
 	return []string{b.folder}

@@ -21,7 +21,7 @@ func (b *Build) shellCommand(script string, place *language.Place) (language.Com
 	if _, err := os.Stat("/bin/bash"); err == nil {
 		shell = "/bin/bash"
 	}
-	if b.Prepare.Linked {
+	if b.Prepare != nil && b.Prepare.Linked {
 		if err := linkCache(place); err != nil {
 			return language.Command{}, err
 		}

@@ -47,7 +47,7 @@ func (r *Runner) newTree(ctx context.Context, languageName string, limits gradin
 	if err != nil {
 		return nil, err
 	}
-	tree := &Build{Toolchain: lang.Toolchain, Digest: lang.digest, installed: lang, isTree: true}
+	tree := &Build{Toolchain: lang.Toolchain, Digest: lang.digest, installed: lang}
 	if lang.Prepare != nil && lang.Prepare.Linked {
 		tree.place.Cache, err = r.cacheFor(ctx, lang, &language.Layout{}, limits)
 		if err != nil {
