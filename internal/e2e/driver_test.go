@@ -10,6 +10,7 @@ import (
 const (
 	cDriver    = "#include <stdio.h>\nint add(int, int);\n" + `int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", add(a, b)); return 0; }`
 	cDemo      = "#include <stdio.h>\n" + cAdd + `int main(void) { puts("demo"); return 0; }`
+	pyAdd      = "def add(a, b): return a + b\n"
 	pyDriver   = "import sys\nfrom solution import add\nprint(add(*map(int, sys.stdin.read().split())))\n"
 	javaDriver = "public class Driver { public static void main(String[] x) { var in = new java.util.Scanner(System.in); " +
 		"System.out.println(Calc.add(in.nextInt(), in.nextInt())); } }"

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,7 +80,7 @@ func checkRegex(answer intake.File) error {
 	if err != nil {
 		return err
 	}
-	if _, err := regexp.Compile(strings.TrimRight(string(pattern), "\n")); err != nil {
+	if _, err := grading.CompilePattern(pattern); err != nil {
 		return fmt.Errorf("%s: %w; the syntax is RE2's, without look-around or back-references", answer.Origin, err)
 	}
 	return nil
