@@ -156,7 +156,7 @@ func (t classroomTest) draft(name, origin string) (*draft, error) {
 
 var (
 	// testPath is a path that says that it holds tests, such as tests/a.txt, tester.c, CalcTest.java or a.spec.js.
-	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit|conf|auto)?(test(s|er|ing|cases?|data|suite)?|specs?|grader?|grading)([/_.\d-]|$))|[a-z\d]Test(s|er)?[./]|(^|/)[tT]est[A-Z]`)
+	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit|conf|auto)?(test(s|er|ing|cases?|data|suite)?|specs?|grader?|grading)([/_.\d-]|$))|[a-z\d]Test(s|er)?[./]|(^|/)([tT]est[A-Z]|(catch|doctest)\.h(pp)?$)`)
 	// checkingScript is a shell script that is no exercise in writing one.
 	checkingScript = regexp.MustCompile(`(?i)(^|/)[^/]*(run|check|verify|build|compile)[^/]*\.(sh|bash)$`)
 	// starterExtensions are those of what students write, beside the languages that are known.
@@ -199,10 +199,10 @@ func (r *reader) joinTeachersFiles(settings intake.File, commands string) error 
 	}
 	chosen := "none of the folder's files joins the hand-ins"
 	if len(joined) > 0 {
-		chosen = "the folder's " + someOf(slices.Sorted(maps.Keys(joined))) + " replace each hand-in's own"
+		chosen = "this folder's copy counts for " + someOf(slices.Sorted(maps.Keys(joined)))
 	}
 	if len(left) > 0 {
-		chosen += "; " + someOf(slices.Sorted(maps.Keys(left))) + " are taken for starter code, so the hand-in's count"
+		chosen += "; the hand-in's counts for what seems starter code: " + someOf(slices.Sorted(maps.Keys(left)))
 	}
 	r.Warnf(settings, "%s; to choose otherwise, list the teacher's files under with in %s", chosen, SettingsFile)
 	return r.join(slices.Collect(maps.Values(joined)))

@@ -199,7 +199,7 @@ func (r *reader) isTest(test *testFiles, mayBeChance bool) (bool, error) {
 	if !first.byExtension || first.stem != first.key {
 		expected = "a file that has output or out where this has input or in"
 	}
-	return false, fmt.Errorf("%s: it has no answer: expected %s, or --solution to make it", first.Origin, expected)
+	return false, fmt.Errorf("%s: it has no answer: expected %s, or a solution to make it (not with --data)", first.Origin, expected)
 }
 
 // readCommands reads how a test's program is started, and what its working folder holds.

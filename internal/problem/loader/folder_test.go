@@ -81,6 +81,24 @@ func TestFolderLayouts(t *testing.T) {
 	}
 }
 
+// Stored batches resume only if a folder of .in files reads as a package's data does.
+func TestFolderReadsInFilesAsPackagesDo(t *testing.T) {
+	files := tree{"a/testdata.yaml": "output_validator_flags: space_change_sensitive", "a/1.yaml": "args: [x]", "a/1.files/in/1.in": "\r\n"}
+	for name := range strings.FieldsSeq("10 2 a/1 a-b a.b in/1 out/1 input1 output1 x_in 1.2") {
+		files[name+".in"], files[name+".out"] = name+"\r\n.", "\xef\xbb\xbf"+name
+	}
+	d := newTestLoader(t)
+	asFolder := d.load(files)
+	packaged := tree{"problem.yaml": ""}
+	for name, content := range files {
+		packaged["data/"+name] = content
+	}
+	packaged.Write(t, "q")
+	asPackage, err := d.Load("q")
+	d.must(err)
+	expectEqual(t, asFolder.Datasets, asPackage.Datasets)
+}
+
 func TestFolderRefusals(t *testing.T) {
 	for want, more := range map[string]tree{
 		"2.in: it has no answer":               {"2.in": ""},
@@ -92,7 +110,7 @@ func TestFolderRefusals(t *testing.T) {
 		"rename it":                            {"gradestream.yml": ""},
 		"only an exercise has settings":        {"a/" + yamlFile: ""},
 		"yaml: line 2: timelimit is not a known key; did you mean time_li": {yamlFile: "\ntimelimit: 2s"},
-		"line 3: ouput is not a known key; did you mean output?":           {yamlFile: "tests:\n- name: a\n  ouput: b"},
+		"line 3: outpt is not a known key; did you mean output?":           {yamlFile: "tests:\n- name: a\n  outpt: b"},
 		"line 2: match is given on line 1 too":                             {yamlFile: "match: lines\nmatch: exact"},
 		`line 1: points: "b/*" matches no test`:                            {yamlFile: `points: {"b/*": 1}`},
 		`line 1: visible: "b" matches no test`:                             {yamlFile: "visible: b"},
@@ -211,7 +229,8 @@ func TestFolderDataKeepsPointsAndMatch(t *testing.T) {
 	d := newTestLoader(t)
 	tree{"input1.txt": "new", "output1.txt": "", "2.in": "", "2.ans": ""}.Write(t, "data")
 	d.Data = []string{"data"}
-	loaded := d.load(oneTestWith(tree{yamlFile: "match: lines\npoints: {1: 4}"}))
+	loaded := d.load(tree{"1.in": "", "a.c": "", yamlFile: "match: lines\npoints: {1: 4}\nsolution: a.c"})
+	expectEqual(t, loaded.Unanswered, nil)
 	expectEqual(t, each(loaded, pointsOf), map[string]float64{"1": 4, "2": 0})
 	expectEqual(t, loaded.Datasets[1].Test.Match, grading.MatchLines)
 	d.expectWarning("test 2 is new and has no points")
@@ -238,6 +257,10 @@ func TestFolderExercises(t *testing.T) {
 	expectEqual(t, got, []string{"b p 1s own.c map[1:7]\n", "a p 5s lib.c map[1:5 2:5]\n"})
 	expectEqual(t, len(loaded.Datasets), 0)
 	d.expectWarning("c is not listed")
+	d.Data = []string{"p/a"}
+	if _, err := d.Load("p"); err == nil || !strings.Contains(err.Error(), "this has exercises") {
+		t.Errorf("with --data, got %v", err)
+	}
 }
 
 func TestFolderOtherJudges(t *testing.T) {
@@ -279,7 +302,7 @@ func TestFolderClassroom(t *testing.T) {
 		expectEqual(t, pathsOf(loaded.Assignment.With), "CalcTest.java Makefile run.sh tests/a.c want.txt words.txt")
 		expectEqual(t, loaded.Name, "p")
 	}
-	d.expectWarning("hello.sh, main.c are taken for starter code")
+	d.expectWarning("starter code: hello.sh, main.c")
 	d.expectWarning("no network")
 	expectEqual(t, pathsOf(d.load(tree{yamlFile: "with: [run.sh]"}).Assignment.With), "run.sh")
 }

@@ -89,6 +89,10 @@ func (l *Loader) loadTree(name string) (*problem.Problem, error) {
 	if err != nil || len(l.Data) == 0 {
 		return loaded, err
 	}
+	if len(loaded.Exercises) > 0 {
+		return nil, fmt.Errorf("%s: --data is for one problem, and this has exercises; name the folder of one", name)
+	}
+	loaded.Unanswered = nil
 	return loaded, l.replaceTests(&loaded.Problem)
 }
 
