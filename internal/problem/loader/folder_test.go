@@ -84,7 +84,7 @@ func TestFolderLayouts(t *testing.T) {
 // Stored batches resume only if a folder of .in files reads as a package's data does.
 func TestFolderReadsInFilesAsPackagesDo(t *testing.T) {
 	files := tree{"a/testdata.yaml": "output_validator_flags: space_change_sensitive", "a/1.yaml": "args: [x]", "a/1.files/in/1.in": "\r\n"}
-	for _, name := range strings.Fields("10 2 a/1 a-b a.b in/1 out/1 input1 output1 x_in 1.2") {
+	for name := range strings.FieldsSeq("10 2 a/1 a-b a.b in/1 out/1 input1 output1 x_in 1.2") {
 		files[name+".in"], files[name+".out"] = name+"\r\n.", "\xef\xbb\xbf"+name
 	}
 	d := newTestLoader(t)
