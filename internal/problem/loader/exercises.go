@@ -22,7 +22,7 @@ func flatten(loaded *problem.Problem) []*problem.Problem {
 
 func isExercise(p grading.Problem) bool { return p.Assignment.ExerciseOf != "" }
 
-var errDataForExercises = errors.New("--data is for one problem, and this one has exercises; correct their folders instead")
+var errDataForExercises = errors.New("--data is for one problem, and this has exercises; correct their folders instead")
 
 // correctExercises reads what name offers for an earlier grading's exercises: a whole assignment, or one exercise's folder.
 // It returns them by name.
