@@ -56,7 +56,7 @@ var forgiven = []struct{ path, source, note string }{
 	{"int64.c", stdio + `int main() { unsigned __int64 a, b; scanf("%I64u%I64u", &a, &b); printf("%1I64u\n", a + b); }`, "long long"},
 	{"format.cpp", stdio + `int main() { long long a = -1, b = -1; scanf("%I64d %I64d", &a, &b); printf("%I64d\n", a > 0 ? a + b : 0); }`, "%lld"},
 	{"gets.cpp", "#include <cstdio>\nint main() { char s[9]; while (gets(s)) printf(\"%d\\n\", s[0] + s[2] - 96); }", "gets"},
-	{"memset.cpp", usingStd + "int main() { int a[2]; memset(a, 0, sizeof a); cin >> a[0] >> a[1]; sort(a, a + 2); cout << a[0] + a[1]; }", "headers"},
+	{"memset.cpp", usingStd + "int main() { int a[2]; memset(a, 0, sizeof a); cin >> a[0] >> a[1]; sort(a, a + 2); cout << a[0] + a[1]; }", "<string.h>"},
 	{"pointer.cpp", usingStd + "char s[9], t[9];\nint main() { cin >> (s + 1) >> t; cout << s[1] + t[0] - 96; }", "C++17"},
 	{"size.cpp", usingStd + "int size, data;\nint main() { cin >> size >> data; auto sum = size + data; cout << sum; }", "C++14"},
 	{"next.cpp", usingStd + "int next[2];\nint main() { cin >> next[0] >> next[1]; cout << next[0] + next[1]; }", "C++98"},

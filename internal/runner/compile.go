@@ -24,6 +24,9 @@ const (
 	compileThreads = 512
 	compileStack   = 64 << 20
 	maxCompileText = 8 << 10
+	// Fixes are chosen by this much of the compiler's text, and warnings are kept from the first maxWarningText.
+	maxCompilerOutput = 8 << 20
+	maxWarningText    = 16 << 10
 )
 
 // sources are a program's files. main and class, if set, say where it starts.
@@ -54,10 +57,7 @@ func (a *attempt) failed() bool { return a.CompileError != "" }
 
 func (r *Runner) compile(ctx context.Context, lang *installation, program sources, limits grading.Limits, forgiving bool) (*Build, error) {
 	c := &compilation{runner: r, lang: lang, program: program, layout: lang.LayOut(program.files, program.main), limits: limits}
-	fixes := &language.Fixes{}
-	if forgiving {
-		fixes = lang.FixesFor(program.files)
-	}
+	fixes := lang.FixesFor(program.files, forgiving)
 	best, err := c.first(ctx, fixes.Chosen)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (r *Runner) compile(ctx context.Context, lang *installation, program source
 			best.remove()
 			return nil, err
 		}
-		best = keepBetter(best, last)
+		best = keepBetter(best, last, fixes.MayBreak())
 	}
 	if len(warnings) > 0 {
 		best.Warnings = warnings
@@ -90,8 +90,9 @@ func chooseMore(fixes *language.Fixes, last *attempt) bool {
 }
 
 // keepBetter removes one of two attempts. Of two that failed it keeps the one with fewer errors, which is nearer the real fault.
-func keepBetter(earlier, later *attempt) *attempt {
-	if !later.failed() || earlier.failed() && !later.overLimit && countErrors(later.output) < countErrors(earlier.output) {
+func keepBetter(earlier, later *attempt, mayBreak bool) *attempt {
+	fewerErrors := earlier.failed() && !later.overLimit && countErrors(later.output) < countErrors(earlier.output)
+	if !later.failed() || fewerErrors && !failsByItsFixes(earlier, later, mayBreak) {
 		earlier.remove()
 		return later
 	}
@@ -212,7 +213,7 @@ func (a *attempt) runCompiler(ctx context.Context, fixes []*language.Fix, limits
 func (a *attempt) record(outcome sandbox.Outcome, limits grading.Limits) error {
 	a.output, a.overLimit = bothEnds(outcome), outcome.Exceeded != ""
 	if outcome.Succeeded() {
-		a.Warnings = warningLines(a.withoutPaths(a.output, len(a.output)))
+		a.Warnings = warningLines(a.withoutPaths(a.output, maxWarningText))
 		return nil
 	}
 	if !a.overLimit && outcome.Signal == syscall.SIGKILL {
@@ -236,7 +237,7 @@ func (lang *installation) compilerSpec(words []string, place *language.Place, li
 		return sandbox.Spec{}, err
 	}
 	return sandbox.Spec{
-		Path: command.Args[0], Args: command.Args, Env: command.Env, Read: lang.readable, Spawn: true,
+		Path: command.Args[0], Args: command.Args, Env: command.Env, Read: lang.readable, Spawn: true, StderrHeadSize: maxCompilerOutput,
 		Limits: sandbox.Limits{
 			CPU: limits.CompileTime, Wall: WallLimit(limits.CompileTime), Memory: limits.CompileMemory,
 			Stack: compileStack, Output: compileDisk, Disk: compileDisk, Threads: compileThreads,

@@ -33,7 +33,9 @@ type Spec struct {
 	Spawn bool
 	// IgnoreBrokenPipe starts it with SIGPIPE ignored.
 	IgnoreBrokenPipe bool
-	Limits           Limits
+	// StderrHeadSize is how much of the start of stderr is kept, 16 KiB if zero.
+	StderrHeadSize int
+	Limits         Limits
 }
 
 // Limits bound a run, summed over all its processes. Zero means no limit, and for Stack, 8 MiB.
@@ -69,7 +71,7 @@ type Outcome struct {
 	// AllocationRefused says that the kernel refused a mapping for its size.
 	AllocationRefused bool
 	Refused           Refusals
-	// StderrHead is the first 16 KiB of stderr and StderrTail the last 4 KiB. They overlap if it is short.
+	// StderrHead is the start of stderr and StderrTail the last 4 KiB. They overlap if it is short.
 	StderrHead, StderrTail []byte
 }
 

@@ -31,6 +31,7 @@ var (
 
 // A capture is the reading end of a run's stderr. It keeps only the start and the end of what it reads.
 type capture struct {
+	headSize   int
 	file       *os.File
 	fd         int
 	capacity   int
@@ -85,7 +86,7 @@ func (c *capture) widen() {
 
 func (c *capture) keep(data []byte) {
 	c.size += int64(len(data))
-	c.head = append(c.head, data[:min(len(data), stderrHeadSize-len(c.head))]...)
+	c.head = append(c.head, data[:min(len(data), cmp.Or(c.headSize, stderrHeadSize)-len(c.head))]...)
 	c.tail = append(c.tail, data[max(0, len(data)-stderrTailSize):]...)
 	c.tail = c.tail[:copy(c.tail, c.tail[max(0, len(c.tail)-stderrTailSize):])]
 }

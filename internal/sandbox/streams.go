@@ -35,6 +35,7 @@ func openStreams(spec Spec) (*streams, error) {
 		return nil, err
 	}
 	defer unix.Close(writer)
+	stderr.headSize = spec.StderrHeadSize
 	s := &streams{stdin: spec.Stdin, stdout: spec.Stdout, stderr: stderr}
 
 	stdout := writer

@@ -19,8 +19,16 @@
     #include <stdio.h>
     int main(void) { puts("ok"); }
   forgive:
+    - &error-pragma
+      # It becomes a pragma that GCC does not know. To make it a warning would also undo a -Werror in the command.
+      always: true
+      error: '\[-W'
+      source: '\b(GCC\s+diagnostic)(\s+error\s*\\?"-)'
+      replace: '${1}_left_out${2}'
+      note: "A pragma that turns warnings into errors was left out."
     - &i64-format
-      source: '(%[-+ #0-9.*]*)I64([diouxX])'
+      # %% is a percent sign. \b finds a conversion that directly follows another.
+      source: '((?:^|[^%]|\b)(?:%%)*%[-+ #0-9.*]*)I64([diouxX])'
       replace: '${1}ll${2}'
       note: "%I64d and its like, which only Windows knows, were read as %lld."
     - &windows-headers
@@ -32,6 +40,54 @@
       error: '\b__?int(64|32)\b'
       flags: ["-D__int64=long long", "-D_int64=long long", -D__int32=int]
       note: "__int64, which only Windows knows, was read as long long."
+    # The library's own are declared under other names, which leaves these to the program. That only works
+    # the first time a header is read, so these come before the fixes that include one.
+    - &own-index
+      error: '\br?index\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\br?index\b'
+      flags: [-include, "{header}"]
+      header: |
+        #define index library_index
+        #define rindex library_rindex
+        #include <string.h>
+        #undef index
+        #undef rindex
+      note: "The name index, which Linux's C library also has, was left to the program."
+    - &own-getline
+      error: '\bgetline\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\bgetline\b'
+      flags: [-include, "{header}"]
+      header: |
+        #define getline library_getline
+        #include <stdio.h>
+        #undef getline
+      note: "The name getline, which Linux's C library also has, was left to the program."
+    - &own-random
+      error: '\brandom\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\brandom\b'
+      flags: [-include, "{header}"]
+      header: |
+        #define random library_random
+        #include <stdlib.h>
+        #undef random
+      note: "The name random, which Linux's C library also has, was left to the program."
+    - &own-bessel
+      error: '\b(?:[jy][01n]|gamma)\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\b(?:[jy][01n]|gamma)\b'
+      flags: [-include, "{header}"]
+      header: |
+        #define j0 library_j0
+        #define j1 library_j1
+        #define jn library_jn
+        #define y0 library_y0
+        #define y1 library_y1
+        #define yn library_yn
+        #define gamma library_gamma
+        #include <math.h>
+        #undef j0
+        #undef j1
+        #undef jn
+        #undef y0
+        #undef y1
+        #undef yn
+        #undef gamma
+      note: "A name that Linux's maths library also has, such as y1, was left to the program."
     - &windows-functions
       error: '(?:[‘`](_?(?:strrev|strupr|strlwr|stricmp|itoa|getch))[’'']) was not declared|undefined reference to `_?(?:strrev|strupr|strlwr|stricmp|itoa|getch)'''
       flags: [-include, "{header}"]
@@ -63,42 +119,16 @@
           return strrev(s);
         }
       note: "Functions that only Windows has, such as itoa and strrev, were supplied."
-    - &library-names
-      # The library's own are declared under other names, which leaves these to the program.
-      error: '\b(?:[jy][01n]|gamma|r?index|random|getline)\b.*(?:redeclared as different kind|redefinition)|(?:conflicting types for|ambiguating new declaration of) .*\b(?:[jy][01n]|gamma|r?index|random|getline)\b'
-      flags: [-include, "{header}"]
-      header: |
-        #define j0 library_j0
-        #define j1 library_j1
-        #define jn library_jn
-        #define y0 library_y0
-        #define y1 library_y1
-        #define yn library_yn
-        #define gamma library_gamma
-        #define index library_index
-        #define rindex library_rindex
-        #define random library_random
-        #define getline library_getline
-        #include <math.h>
-        #include <stdio.h>
-        #include <stdlib.h>
-        #include <string.h>
-        #undef j0
-        #undef j1
-        #undef jn
-        #undef y0
-        #undef y1
-        #undef yn
-        #undef gamma
-        #undef index
-        #undef rindex
-        #undef random
-        #undef getline
-      note: "A name that Linux's C library also has, such as y1 or index, was left to the program."
+    - warning: &bare-return 'In function .main.:\n.*.return. with no value'
+      error: *bare-return
+      source: &return-nothing '\breturn(\s*;)'
+      replace: 'return 0${1}'
+      where_reported: true
+      note: &return-zero "A return without a value in main was taken as exit code 0."
     - error: '\[-Wreturn-mismatch\]'
       flags: [-fpermissive]
       note: "A return that does not fit its function was allowed, as older compilers do."
-    - warning: 'return type of .main. is not|In function .main.:\n(?:[^\n]*(?:warning|note|\|)[^\n]*\n)*.*.return. with no value'
+    - warning: 'return type of .main. is not'
       flags: ["-Wl,--wrap=main", -include, "{header}"]
       header: &exit-with-zero |
         #ifdef __cplusplus
@@ -110,11 +140,22 @@
         }
         #endif
       note: &void-main "main returns no value, so its end was taken as exit code 0."
+    # Filling a large local array at each call would cost a right program its time or memory limit, and "may be
+    # uninitialized" is often false. So that warning counts only if no function's variables take more than a page.
+    - &maybe-uninitialised
+      name: zero
+      warning: '\[-Wmaybe-uninitialized\]'
+      flags: [-ftrivial-auto-var-init=zero, -Wstack-usage=4096]
+      note: &zeroed "The compiler warns of an uninitialised variable, so all local variables were made to start at 0."
+    - &too-large-to-zero
+      name: zero
+      warning: '\[-Wstack-usage=\]'
+      note: "The compiler warns that a variable may be uninitialised, but the local arrays are too large to fill with 0. If it is right, the verdict can change from run to run."
     - &uninitialised
-      # Only where it is needed: filling a large local array at each call would cost other programs their time limit.
-      warning: '\[-W(?:maybe-)?uninitialized\]'
+      name: zero
+      warning: '\[-Wuninitialized\]'
       flags: [-ftrivial-auto-var-init=zero]
-      note: "The compiler warns of an uninitialised variable, so all local variables were made to start at 0."
+      note: *zeroed
 
 - name: cpp
   title: C++
@@ -147,21 +188,31 @@
     #include <cstdio>
     int main() { std::puts(new char[3]{'o', 'k'}); }
   forgive:
+    - *error-pragma
     - *i64-format
     - *windows-headers
     - *int64
+    - *own-index
+    - *own-getline
+    - *own-random
+    - *own-bessel
     - *windows-functions
-    - *library-names
     - error: '.::main. must return'
       source: '\bvoid(\s+main\s*\()'
       replace: 'int${1}'
       flags: [-fpermissive, "-Wl,--wrap=main", -include, "{header}"]
       header: *exit-with-zero
       note: *void-main
+    - error: 'In function .int main\(.*:\n.*return-statement with no value'
+      source: *return-nothing
+      replace: 'return 0${1}'
+      where_reported: true
+      note: *return-zero
     - error: '‘gets’ (?:was not declared|is not a member)'
       flags: [-include, "{header}"]
       header: |
         #include <stdio.h>
+        #if __cplusplus >= 201402L
         static inline char *gets(char *line) {
           int c, n = 0;
           while ((c = getchar()) != EOF && c != '\n') line[n++] = c;
@@ -170,8 +221,32 @@
           return line;
         }
         namespace std { using ::gets; }
+        #endif
       note: "gets, which C++14 removed, was supplied."
+    # One header at a time, since each brings names, such as y1 and time, that the program may have taken.
+    - error: '‘(?:mem(?:set|cpy|move|cmp|chr)|str(?:len|n?cpy|n?cat|n?cmp|r?chr|str|tok|c?spn))’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, cstring, -include, string.h]
+      note: "The program uses <string.h> without including it, so it was added."
+    - error: '‘(?:[fs]?(?:printf|scanf)|f?puts|fgets|(?:get|put)(?:c|char)|f(?:re)?open|std(?:in|out|err)|EOF)’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, cstdio, -include, stdio.h]
+      note: "The program uses <stdio.h> without including it, so it was added."
+    - error: '‘(?:[mc]alloc|realloc|free|exit|system|qsort|s?rand|ato(?:i|f|ll?)|l*abs)’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, cstdlib, -include, stdlib.h]
+      note: "The program uses <stdlib.h> without including it, so it was added."
+    - error: '‘(?:is(?:alnum|alpha|digit|lower|upper|space|punct)|to(?:lower|upper))’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, cctype, -include, ctype.h]
+      note: "The program uses <ctype.h> without including it, so it was added."
+    - error: '‘(?:U?(?:INT|LONG|LLONG)_(?:MAX|MIN))’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, climits, -include, limits.h]
+      note: "The program uses <limits.h> without including it, so it was added."
+    - error: '‘(?:sqrt|pow|fabs|floor|ceil|round|exp|log(?:2|10)?|a?(?:sin|cos|tan)|atan2|hypot|fmod|M_PI)’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, cmath, -include, math.h]
+      note: "The program uses <math.h> without including it, so it was added."
+    - error: '‘(?:(?:stable_)?sort|reverse|unique|(?:lower|upper)_bound|(?:next|prev)_permutation|(?:min|max)_element)’ (?:was not declared|is not a member of .std.)'
+      flags: [-include, algorithm]
+      note: "The program uses <algorithm> without including it, so it was added."
     - error: 'was not declared in this scope|is not a member of .std.|does not name a type'
+      may_break: true
       flags: [-include, "{header}"]
       header: |
         #include <assert.h>
@@ -193,17 +268,22 @@
     - name: standard
       error: &newer-rules 'ambiguous|ambiguating|no match for|no matching function|redeclared as different|conflicts with|dynamic exception|static assertion|string literal operator|(?:cannot|could not) (?:bind|convert)|use of deleted|forbidden in C\+\+|\b(?:concept|requires|char8_t|constinit|consteval)\b'
       flags: [-std=gnu++17]
+      may_break: true
       note: "The program is not C++20, and was compiled as C++17."
     - name: standard
       error: *newer-rules
       flags: [-std=gnu++14]
+      may_break: true
       note: "The program is not C++20, and was compiled as C++14."
     - name: standard
       error: *newer-rules
       flags: [-std=gnu++98]
+      may_break: true
       note: "The program is not C++20, and was compiled as C++98."
     # With these flags GCC still optimises, but no longer assumes that the end of such a function is never reached.
     - warning: '\[-Wreturn-type\]'
       flags: [-fsanitize=unreachable, -fsanitize-undefined-trap-on-error]
       note: "A function can end without its return statement, and was made to return there."
+    - *maybe-uninitialised
+    - *too-large-to-zero
     - *uninitialised
