@@ -109,6 +109,7 @@ func TestFixesDoNotCollide(t *testing.T) {
 		{"gets.cpp", usingStd + "int next[2]; char s[9];\nint main() { gets(s); next[0] = s[0] + s[2] - 96; cout << next[0]; }", "AC", "C++98"},
 		{"names.cpp", stdio + "int y1, time, clock;\nint main() {" + zeroed + addInts + "}", "AC", "<string.h>"},
 		{"brought.cpp", stdio + "int y1, index, time;\nint main() {" + zeroed + "y1 = sqrt(4.0);" + addInts + "}", "AC", "y1"},
+		{"typedef.cpp", stdio + "typedef long long __int64;\nint main() { __int64 n;" + zeroed + addInts + "}", "AC", "<string.h>"},
 		{"auto.cpp", usingStd + "int next[2];\nint main() { cin >> next[0] >> next[1]; auto r = next[0] + next[1]; cout << r; }", "CE", ""},
 	})
 	if first := text.FirstError(records["auto.cpp"].Message); !strings.Contains(first, "ambiguous") {

@@ -37,7 +37,8 @@
       replace: "#include <stdio.h>"
       note: "A header that only Windows has was left out."
     - &int64
-      error: '\b__?int(64|32)\b'
+      # Not any line that an error quotes, since the program may define the name itself.
+      error: '(?:error: .*|signed\s+)\b__?int(64|32)\b'
       flags: ["-D__int64=long long", "-D_int64=long long", -D__int32=int]
       note: "__int64, which only Windows knows, was read as long long."
     # The library's own are declared under other names, which leaves these to the program. That only works
