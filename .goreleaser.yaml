@@ -57,8 +57,8 @@ nfpms:
       fleet of workers, and writes a gradebook and an HTML report.
     # Debian's file manager of that name also owns /usr/bin/worker.
     conflicts: [worker]
-    recommends: [gcc, g++, libc6-dev, python3]
-    suggests: [default-jdk-headless, golang-go]
+    recommends: [gcc, g++, libc6-dev, python3, make]
+    suggests: [default-jdk-headless, golang-go, python3-pytest, junit4, junit5]
     # Not under /usr/share/doc, which minimal systems leave out.
     contents:
       - {src: README.md, dst: /usr/share/gradestream/README.md}

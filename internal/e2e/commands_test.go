@@ -103,3 +103,17 @@ func TestASetupStepThatNeedsANetworkSaysSo(t *testing.T) {
 		 "input": "3 4", "output": "7", "comparison": "included", "timeout": 1}]}`)
 	expectGrades(t, site, 0, map[string]gradedAs{"ana": {testkit.Files{"sum.c": cSum}, "AC", "cannot reach a network"}})
 }
+
+
+func TestTheExamplesOfDriversAndCommands(t *testing.T) {
+	testkit.Need(t, "gcc", "make")
+	for example, verdictOfB := range map[string]string{"driver": "RTE", "commands": "WA"} {
+		t.Run(example, func(t *testing.T) {
+			site := siteWithAssignment(t, example)
+			book := gradebookRows(t, site.Output("grade", "tests", "class", "--time-limit", "20s", "--format", "csv"))
+			if a, b := book["student-a"]["verdict"], book["student-b"]["verdict"]; a != "AC" || b != verdictOfB {
+				t.Errorf("got %v", book)
+			}
+		})
+	}
+}
