@@ -67,8 +67,10 @@ func countLost(ctx context.Context, client *jobs.Client, stored *jobs.Batch) (in
 	b.Manifest, err = client.Manifest(ctx, stored)
 	switch {
 	case errors.Is(err, jobs.ErrNoBlob), errors.Is(err, jobs.ErrGone):
-		// The manifest is stored ahead of any task.
-		return 0, nil
+		if coming, err := b.manifestIsComing(ctx); coming || err != nil {
+			return 0, err
+		}
+		return len(absent), nil
 	case err == nil:
 		lost, err := b.withData(ctx, absent)
 		if len(lost) == 0 || err != nil {
@@ -81,6 +83,28 @@ func countLost(ctx context.Context, client *jobs.Client, stored *jobs.Batch) (in
 		return 0, err
 	}
 	return len(absent), nil
+}
+
+// manifestIsComing tells a batch that is being stored, whose manifest follows its record, from one that has lost it.
+func (b *Batch) manifestIsComing(ctx context.Context) (bool, error) {
+	before, err := b.client.ManifestChunks(ctx, b.Batch)
+	if err != nil {
+		return false, err
+	}
+	for try, began := 1, time.Now(); time.Since(began) < publisherPatience; try++ {
+		if err := publisherBackoff.Sleep(ctx, try); err != nil {
+			return false, err
+		}
+		if chunks, err := b.client.ManifestChunks(ctx, b.Batch); chunks > before || err != nil {
+			return true, err
+		}
+	}
+	// Its last chunk may have come just before the first count.
+	_, err = b.client.Manifest(ctx, b.Batch)
+	if errors.Is(err, jobs.ErrNoBlob) || errors.Is(err, jobs.ErrGone) || wire.Unreadable(err) {
+		return false, nil
+	}
+	return true, err
 }
 
 func (b *Batch) isBeingPublished(ctx context.Context, absentBefore int) (bool, error) {

@@ -131,21 +131,41 @@ func (c *Client) claimName(ctx context.Context, fresh *Batch) (*Batch, error) {
 		if err := c.state.putOnce(ctx, batchesPrefix+fresh.Name, nil, wire.Encode(fresh)); err != nil {
 			return nil, err
 		}
-		holder, err := c.Batch(ctx, fresh.Name)
-		switch {
-		case errors.Is(err, ErrNoBatch):
-		case err != nil || !holder.Deleting:
+		holder, err := c.record(ctx, fresh.Name)
+		if errors.Is(err, ErrNoBatch) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		stale, err := c.isStale(ctx, holder)
+		if err != nil || !stale && !holder.Deleting {
 			return holder, err
-		default:
-			if err := c.DeleteBatch(ctx, holder); err != nil {
-				return nil, err
-			}
+		}
+		if err := c.DeleteBatch(ctx, holder); err != nil {
+			return nil, err
 		}
 	}
 }
 
 // Batch looks a batch up by name. It may be one that is being deleted.
 func (c *Client) Batch(ctx context.Context, name string) (*Batch, error) {
+	batch, err := c.record(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	stale, err := c.isStale(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	if stale {
+		return nil, fmt.Errorf("%w: %s", ErrNoBatch, name)
+	}
+	return batch, nil
+}
+
+// record reads what is stored under a name, stale or not.
+func (c *Client) record(ctx context.Context, name string) (*Batch, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
@@ -184,12 +204,16 @@ func (c *Client) Current(ctx context.Context, name, id string) (*Batch, error) {
 func (c *Client) Batches(ctx context.Context, skip func(error)) ([]*Batch, error) {
 	byName := map[string]*Batch{}
 	err := c.state.each(ctx, batchesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
-		if batch, err := decodeBatch(msg); err != nil {
+		batch, err := decodeBatch(msg)
+		if err != nil {
 			skip(err)
-		} else {
+			return nil
+		}
+		stale, err := c.isStale(ctx, batch)
+		if err == nil && !stale {
 			byName[batch.Name] = batch
 		}
-		return nil
+		return err
 	})
 	batches := make([]*Batch, 0, len(byName))
 	for _, batch := range byName {
@@ -255,4 +279,10 @@ func (c *Client) Manifest(ctx context.Context, batch *Batch) (*grading.Manifest,
 		}
 		return manifest, batch.Manifest.Size, nil
 	})
+}
+
+// ManifestChunks counts the stored chunks of a batch's manifest.
+func (c *Client) ManifestChunks(ctx context.Context, batch *Batch) (int, error) {
+	chunks, err := c.blobs.subjects(ctx, blobsPrefix+batch.ID+".public."+batch.Manifest.Hash+".>")
+	return len(chunks), err
 }

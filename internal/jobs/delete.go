@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"gradestream/internal/wire"
@@ -13,17 +12,6 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
-
-const (
-	tombstonesPrefix = statePrefix + "deleted."
-	// lateWriteWindow is how long a worker may still write for a batch that was deleted under it.
-	lateWriteWindow = 10 * time.Minute
-)
-
-// tombstone remembers a deleted id until what late workers wrote for it has been swept.
-type tombstone struct {
-	Version int `json:"version"`
-}
 
 // DeleteBatch removes a batch with its tasks, results and own blobs. It marks the
 // batch first, so one that is cut short is never taken for a whole batch, and can be repeated.
@@ -42,7 +30,7 @@ func (c *Client) DeleteBatch(ctx context.Context, batch *Batch) error {
 	if err := c.purgeAndTombstone(ctx, batch.ID); err != nil {
 		return err
 	}
-	marked, err := c.Batch(ctx, batch.Name)
+	marked, err := c.record(ctx, batch.Name)
 	if errors.Is(err, ErrNoBatch) || err == nil && marked.ID != batch.ID {
 		return nil
 	}
@@ -59,7 +47,7 @@ func (c *Client) purgeAndTombstone(ctx context.Context, id string) error {
 	if err := c.purgeID(ctx, id); err != nil {
 		return err
 	}
-	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + id, Data: wire.Encode(&tombstone{wire.Tombstone.Version})}); !errors.Is(err, ErrNoRoom) {
+	if err := c.state.publish(ctx, &nats.Msg{Subject: tombstonesPrefix + id, Data: wire.Encode(&tombstone{Version: wire.Tombstone.Version})}); !errors.Is(err, ErrNoRoom) {
 		return err
 	}
 	return nil
@@ -135,16 +123,4 @@ func (c *Client) Sweep(ctx context.Context) error {
 		return err
 	}
 	return c.sweepShared(ctx)
-}
-
-func (c *Client) sweep(ctx context.Context, now time.Time) error {
-	return c.state.each(ctx, tombstonesPrefix+"*", func(msg *jetstream.RawStreamMsg) error {
-		if now.Sub(msg.Time) < lateWriteWindow {
-			return nil
-		}
-		if err := c.purgeID(ctx, strings.TrimPrefix(msg.Subject, tombstonesPrefix)); err != nil {
-			return err
-		}
-		return c.state.purge(ctx, msg.Subject)
-	})
 }
