@@ -61,6 +61,8 @@ type Submission struct {
 	Promise  *Promise `json:"promise,omitempty"`
 	// Notes say what was chosen or left out when the hand-in was read.
 	Notes []string `json:"notes,omitempty"`
+	// HandedIn is set where the hand-in can be read again, and may have files that Program lacks. It is not stored.
+	HandedIn HandedIn `json:"-"`
 }
 
 // Program is source code in one language.
@@ -93,7 +95,7 @@ type SourceFile struct {
 	AsIs bool `json:"as_is,omitempty"`
 	// Generated is set for a file that was not handed in, but is needed to build the rest.
 	Generated bool `json:"generated,omitempty"`
-	// FirstHash, where the encoding was guessed, is the hash of the text as the first release read it. It is not stored.
+	// FirstHash is the hash of the text as the first release read it, where that may differ. It is not stored.
 	FirstHash string `json:"-"`
 }
 

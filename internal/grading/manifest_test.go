@@ -59,7 +59,7 @@ func TestSameInputPassesOverWhatReleasesDecide(t *testing.T) {
 		same   bool
 	}{
 		"forgiving":         {func(m *Manifest) { m.Problems[0].Forgiving = true }, true},
-		"a test's own file": {func(m *Manifest) { m.Problems[0].Datasets[0].Test.Files[0] = file("data\r") }, true},
+		"a test's own file": {func(m *Manifest) { m.Problems[0].Datasets[0].Test.Files[0] = file("mended") }, false},
 		"notes":             {func(m *Manifest) { m.Submissions[0].Notes = []string{"a note"} }, true},
 		"a source":          {func(m *Manifest) { m.Submissions[0].Program.Files[0] = file("mended") }, false},
 		"an answer":         {func(m *Manifest) { m.Problems[0].Datasets[0].Test.Answer = blob.Of([]byte("7")) }, false},

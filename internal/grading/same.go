@@ -10,6 +10,12 @@ import (
 // PlanRevision counts the releases that make another manifest of the same command.
 const PlanRevision = 1
 
+// HandedIn is all files of a hand-in, whether or not they count.
+type HandedIn interface {
+	// StillHolds reports whether the sources that the first release took from it are all there, unchanged.
+	StillHolds(sources []SourceFile) bool
+}
+
 // SameInput reports whether a manifest that an earlier release planned comes from the same
 // command and files as this one. It passes over what releases decide differently:
 // which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, and forgiving.
@@ -20,7 +26,14 @@ func (m *Manifest) SameInput(earlier *Manifest) bool {
 }
 
 func sameProblem(a, b Problem) bool {
-	return bytes.Equal(inputOf(a), inputOf(b))
+	return bytes.Equal(inputOf(a), inputOf(b)) && slices.EqualFunc(a.Datasets, b.Datasets, sameTestFiles)
+}
+
+func sameTestFiles(a, b Dataset) bool {
+	if a.Test == nil || b.Test == nil {
+		return a.Test == b.Test
+	}
+	return slices.EqualFunc(a.Test.Files, b.Test.Files, SourceFile.readsAs)
 }
 
 // inputOf encodes a problem without what releases decide differently.
@@ -49,9 +62,22 @@ func sameHandIn(a, b Submission) bool {
 	if a.Kind != ProgramPart {
 		return reflect.DeepEqual(a.Answers, b.Answers)
 	}
-	return a.Program.Language == b.Program.Language && !slices.ContainsFunc(a.Program.Files, func(file SourceFile) bool {
-		return !file.AsIs && !file.Generated && !slices.ContainsFunc(b.Program.Files, func(other SourceFile) bool {
-			return other.Content == file.Content || file.FirstHash != "" && other.Content.Hash == file.FirstHash
-		})
-	})
+	if a.Program.Language != b.Program.Language {
+		return false
+	}
+	for _, file := range a.Program.Files {
+		if !file.AsIs && !file.Generated && !slices.ContainsFunc(b.Program.Files, file.readsAs) {
+			return false
+		}
+	}
+	// The first release took every source, so it may have judged files that are left out now.
+	if a.HandedIn != nil {
+		return a.HandedIn.StillHolds(b.Program.Files)
+	}
+	return slices.EqualFunc(a.Program.Files, b.Program.Files, SourceFile.readsAs)
+}
+
+// readsAs reports whether an earlier release would have stored this file with another's content.
+func (f SourceFile) readsAs(earlier SourceFile) bool {
+	return f.Content == earlier.Content || f.FirstHash != "" && f.FirstHash == earlier.Content.Hash
 }

@@ -30,6 +30,8 @@ type HandIn struct {
 
 	// origin is the path that Name is made from, unless it has one.
 	origin string
+	// dropped are the leftovers that were taken out of Files.
+	dropped []File
 }
 
 // Collect lists the hand-ins that paths name. A folder or zip is a collection, with a

@@ -120,6 +120,7 @@ func withoutLeftovers(files []File) []File {
 // dropLeftovers names them only if there is nothing else, so that the hand-in's row can say why it is not graded.
 func (h *HandIn) dropLeftovers() {
 	if own := withoutLeftovers(h.Files); len(own) > 0 {
+		h.noteDropped(own)
 		h.Files = own
 		return
 	}

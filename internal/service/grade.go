@@ -118,7 +118,16 @@ func planGrading(load *loader.Loader, req *GradeRequest) (*plan.Plan, []*problem
 	for _, loaded := range problems {
 		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
 	}
-	return planned, problems, planned.AddAll(handIns, indexes)
+	if err := planned.AddAll(handIns, indexes); err != nil {
+		return nil, nil, err
+	}
+	for i := range handIns {
+		// Only a batch that was named can be resumed.
+		if req.Name != "" && !handIns[i].IsLoneSource() {
+			planned.Manifest.Submissions[i].HandedIn = &handIns[i]
+		}
+	}
+	return planned, problems, nil
 }
 
 // warnOfConcerns ends a grading with what needs the teacher's eye. A few notes are given whole, and more are only counted.

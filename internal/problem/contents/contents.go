@@ -88,6 +88,18 @@ func (c *Contents) keepAnswer(file intake.File) (ref blob.Ref, changed bool, err
 	return ref, hex.EncodeToString(saved.Sum(nil)) != ref.Hash, err
 }
 
+// keepAsIs stores a file uncleaned, since a program may count its bytes, or read them as a picture.
+func (c *Contents) keepAsIs(file intake.File) (grading.SourceFile, error) {
+	content, err := c.keep(file, func(r io.Reader) io.Reader { return r })
+	if err != nil {
+		return grading.SourceFile{}, err
+	}
+	// The first release cleaned it.
+	cleaned := sha256.New()
+	_, err = io.Copy(cleaned, text.Data(c.Spool.Section(content), false))
+	return grading.SourceFile{Path: file.Path, Content: content, FirstHash: hex.EncodeToString(cleaned.Sum(nil))}, err
+}
+
 // keep stores what filter makes of a file, once for all batches.
 func (c *Contents) keep(file intake.File, filter func(io.Reader) io.Reader) (ref blob.Ref, err error) {
 	err = file.Read(func(r io.Reader) error {

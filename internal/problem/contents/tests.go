@@ -2,7 +2,6 @@ package contents
 
 import (
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -124,12 +123,11 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 		return nil, err
 	}
 	for _, file := range t.extra[name] {
-		// A program may count these bytes, or read them as a picture.
-		content, err := t.keep(file, func(r io.Reader) io.Reader { return r })
+		kept, err := t.keepAsIs(file)
 		if err != nil {
 			return nil, err
 		}
-		test.Files = append(test.Files, grading.SourceFile{Path: file.Path, Content: content})
+		test.Files = append(test.Files, kept)
 	}
 	return test, nil
 }
