@@ -155,6 +155,7 @@ linters:
           deny: *ours
           allow:
             - gradestream/internal/text
+            - gradestream/internal/wait
         memo:
           list-mode: lax
           files: ["**/internal/memo/**", "!$test"]

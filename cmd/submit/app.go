@@ -44,12 +44,12 @@ func rolesFor(verb string) []broker.Role {
 	return []broker.Role{broker.Submitter}
 }
 
-func (a *app) setUp(verb string) error {
+func (a *app) setUp(ctx context.Context, verb string) error {
 	a.started = true
 	if err := a.settings.Check(); err != nil {
 		return err
 	}
-	languages, err := language.Load(a.settings.LanguageFile)
+	languages, err := language.LoadContext(ctx, a.settings.LanguageFile)
 	if err != nil {
 		return err
 	}

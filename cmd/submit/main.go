@@ -51,7 +51,7 @@ verdict in verify), 130 interrupted.`,
 		Version:       release.Version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.setUp(cmd.Name()); err != nil {
+			if err := a.setUp(cmd.Context(), cmd.Name()); err != nil {
 				return badInput(err)
 			}
 			return a.checkHTML(cmd)

@@ -48,6 +48,9 @@ func main() {
 	case err == nil:
 	case errors.Is(err, errCheckFailed):
 		os.Exit(exitFailed)
+	case !a.started && ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "worker: stopped before it had started")
+		os.Exit(exitFailed)
 	case !a.started:
 		fmt.Fprintf(os.Stderr, "worker: %v\nRun 'worker --help' for usage.\n", err)
 		os.Exit(exitWrongUsage)
@@ -88,7 +91,7 @@ func (a *app) setUp(cmd *cobra.Command, _ []string) (err error) {
 	if err := a.settings.Check(); err != nil {
 		return err
 	}
-	a.known, err = language.Load(a.settings.LanguageFile)
+	a.known, err = language.LoadContext(cmd.Context(), a.settings.LanguageFile)
 	if err != nil {
 		return err
 	}

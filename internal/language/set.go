@@ -3,6 +3,7 @@ package language
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"embed"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"gradestream/internal/text"
+	"gradestream/internal/wait"
 )
 
 // None is the list of no languages, where an empty list would mean all.
@@ -63,6 +65,18 @@ func Load(file string) (Set, error) {
 	}
 	kept := slices.DeleteFunc(slices.Clone(BuiltIn()), func(d *Definition) bool { return slices.Contains(added.Names(), d.Name) })
 	return append(kept, added...), nil
+}
+
+// LoadContext is Load that gives up when ctx ends, since a pipe may never get a writer or an end.
+func LoadContext(ctx context.Context, file string) (Set, error) {
+	var set Set
+	if err := wait.Abandon(ctx, func() (err error) {
+		set, err = Load(file)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return set, nil
 }
 
 // readFile also takes a pipe, and so cannot ask for the size first.
