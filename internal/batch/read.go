@@ -39,7 +39,7 @@ func (b *Batch) Read(ctx context.Context, reader Reader) error {
 	return b.read(ctx, t, reader)
 }
 
-// Follow gives the results as they come, until all are there or the batch is cancelled.
+// Follow gives the results as they come, until all are there, the batch is cancelled, or nobody will fill its gap.
 // A batch that came from Create is published meanwhile.
 func (b *Batch) Follow(ctx context.Context, reader Reader) error {
 	if b.source != nil {

@@ -42,7 +42,8 @@ type supervisor struct {
 	requeued, saidNoData, saidRefused bool
 }
 
-// supervise returns nil once the batch is cancelled, and otherwise runs until ctx ends or something fails.
+// supervise returns nil once the batch is cancelled or has a gap that nobody will fill.
+// Otherwise it runs until ctx ends or something fails.
 func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 	s := &supervisor{Batch: b, tracker: t, reader: reader, stopped: make(chan struct{}, 1), stalled: make(chan error, 1)}
 	stopListening, err := s.listen()
@@ -51,8 +52,12 @@ func supervise(ctx context.Context, b *Batch, t *tracker, reader Reader) error {
 		return err
 	}
 	err = s.run(ctx)
-	if !errors.Is(err, errCancelled) {
+	loss, isLoss := errors.AsType[Loss](err)
+	if !isLoss && !errors.Is(err, errCancelled) {
 		return err
+	}
+	if isLoss && reader.Stuck != nil {
+		reader.Stuck(loss)
 	}
 	if b.source != nil || s.requeued {
 		// Tasks may have been queued after the canceller's purge.
@@ -148,6 +153,9 @@ func (s *supervisor) requeue(ctx context.Context) error {
 	if len(ready) == 0 || s.saidRefused {
 		return nil
 	}
+	if s.client.Embedded() {
+		return s.lossIfAbandoned(ctx)
+	}
 	err = s.enqueue(ctx, ready)
 	if errors.Is(err, jobs.ErrMayNotQueue) {
 		s.sayOnce(&s.saidRefused, errors.New("some tasks are lost, and this user may not queue them again; "+
@@ -155,6 +163,20 @@ func (s *supervisor) requeue(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+// lossIfAbandoned takes the place of queueing in an embedded store. There only the batch's own command judges it, and
+// that queues lost tasks itself. A task that was queued without it would pass for work in progress, and hide the gap.
+func (s *supervisor) lossIfAbandoned(ctx context.Context) error {
+	lanes := s.Manifest.Lanes()
+	if unserved, err := Unserved(ctx, s.client, s.ID, lanes); len(unserved) < len(lanes) || err != nil {
+		return err
+	}
+	losses, err := FindLosses(ctx, s.client, []*jobs.Batch{s.Batch.Batch})
+	if len(losses) == 0 || err != nil {
+		return err
+	}
+	return losses[0]
 }
 
 func (s *supervisor) enqueue(ctx context.Context, tasks []int) error {

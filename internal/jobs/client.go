@@ -124,3 +124,6 @@ func (c *Client) maxMessage() int {
 	limit := int(c.conn.MaxPayload())
 	return limit - min(headerRoom, limit/2)
 }
+
+// Embedded reports whether the broker is a store, on which each command judges its own batch.
+func (c *Client) Embedded() bool { return c.opts.Embedded }
