@@ -60,7 +60,13 @@ func (c *connection) read(ctx context.Context, b *batch.Batch, follow bool, each
 	defer c.notify(WaitEnded{})
 	reader.Progress = func(cases int) { c.notify(Progress{Cases: cases}) }
 	reader.Unserved = c.warnUnserved
-	reader.Stuck = func(err error) { c.warnf("batch %s: %v", b.Name, err) }
+	reader.Stuck = func(err error) {
+		if errors.As(err, new(batch.Loss)) {
+			c.warnf("%v", err) // It names its batch.
+			return
+		}
+		c.warnf("batch %s: %v", b.Name, err)
+	}
 	return b.Follow(ctx, reader)
 }
 
