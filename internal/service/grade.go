@@ -145,7 +145,16 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	if err := s.checkAnswers(ctx, planned.Manifest.Problems, load.Spool); err != nil {
 		return nil, nil, err
 	}
-	return planned, problems, planned.AddAll(handIns, indexes)
+	if err := planned.AddAll(handIns, indexes); err != nil {
+		return nil, nil, err
+	}
+	for i := range handIns {
+		// Only a batch that was named can be resumed, and the first release had no exercises.
+		if req.Name != "" && len(handIns) == len(planned.Manifest.Submissions) && !handIns[i].IsLoneSource() {
+			planned.Manifest.Submissions[i].HandedIn = &handIns[i]
+		}
+	}
+	return planned, problems, nil
 }
 
 // warnOfConcerns ends a grading with what needs the teacher's eye. A few notes are given whole, and more are only counted.

@@ -123,11 +123,11 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 		return nil, err
 	}
 	for _, file := range t.extra[name] {
-		content, err := t.KeepRaw(file)
+		kept, err := t.keepAsIs(file)
 		if err != nil {
 			return nil, err
 		}
-		test.Files = append(test.Files, grading.SourceFile{Path: file.Path, Content: content})
+		test.Files = append(test.Files, kept)
 	}
 	return test, nil
 }
