@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type handIn struct {
 	named *language.Definition
 	// files are its files, with notebooks and the like under the names of their sources.
 	files []intake.File
+	// unwrapped are the paths of those sources.
+	unwrapped []string
 	// used are the paths that count. support are those that do not, and need no mention.
 	used, support []string
 	// reasons say, by path, why a file does not count, where that is not evident.
@@ -94,13 +97,29 @@ func (h *handIn) unwrapSources(languages language.Set) (notes map[string]string)
 		}
 		if file.Ext() == ".txt" {
 			h.files[i].Path, notes[name] = name, fmt.Sprintf("%s was read as %s.", file.Path, name)
-		} else if source, err := project.NotebookSource(text.Source(file.Head(maxNotebookSize))); err != nil {
+		} else if book, err := project.ReadNotebook(text.Source(file.Head(maxNotebookSize))); err != nil {
 			h.files[i].Unusable = err.Error()
 		} else {
-			h.files[i], notes[name] = intake.InMemory(name, source), fmt.Sprintf("The code cells of %s were run as %s.", file.Path, name)
+			h.unwrapNotebook(i, name, book, notes)
 		}
 	}
+	h.unwrapped = slices.Collect(maps.Keys(notes))
 	return notes
+}
+
+// unwrapNotebook puts a notebook's code in the place of file i, and adds the files that it writes unless they were handed in.
+func (h *handIn) unwrapNotebook(i int, name string, book project.Notebook, notes map[string]string) {
+	from := h.files[i].Path
+	for _, written := range book.Written {
+		target := path.Join(path.Dir(from), written.Path)
+		if target == name {
+			name = intake.Stem(name) + "_cells.py"
+		}
+		if !slices.ContainsFunc(h.files, func(other intake.File) bool { return other.Path == target }) {
+			h.files, notes[target] = append(h.files, intake.InMemory(target, written.Content)), fmt.Sprintf("%s is what %s writes.", target, from)
+		}
+	}
+	h.files[i], notes[name] = intake.InMemory(name, book.Source), fmt.Sprintf("The code cells of %s were run as %s.", from, name)
 }
 
 // withDistinctPaths moves a file whose path is taken, as when hw.zip lies beside hw/, into a folder of its own.

@@ -63,7 +63,7 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, problem *grading.Pr
 		return err
 	}
 	byPath, limit := map[string]intake.File{}, problem.Limits.Source
-	input := project.HandIn{Teachers: teachers, Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
+	input := project.HandIn{Teachers: teachers, Unwrapped: h.unwrapped, Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
 	for _, file := range h.files {
 		if file.Unusable != "" {
 			continue

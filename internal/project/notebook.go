@@ -1,11 +1,17 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"gradestream/internal/language"
 )
 
 // notebook is what matters of a Jupyter notebook, in format 4.
@@ -34,29 +40,83 @@ func (c *cellLines) UnmarshalJSON(data []byte) error {
 }
 
 var (
-	// magicLine is a command to Jupyter. An operator at the start of a continued line has a space or = after it.
-	magicLine = regexp.MustCompile(`(?m)^([ \t]*)[%!]+[a-z].*$`)
+	// magicLine is a command to Jupyter, if a statement may begin there. One that times a statement has it as group 2.
+	magicLine = regexp.MustCompile(`^([ \t]*)(?:%time[ \t]+(\S.*)|[%!?].*|[\w.]+\?\??\s*$|\w+[ \t]*=[ \t]*[%!].*)`)
+	// fileCell is a cell that is written to a file, or with -a added to it.
+	fileCell = regexp.MustCompile(`\A\s*%%(?:writefile|file)[ \t]+(-a[ \t]+|--append[ \t]+)?(.+)\n?`)
 	// otherCell is a cell that a magic hands to something other than Python.
 	otherCell = regexp.MustCompile(`\A\s*%%(?:bash|sh|script|html|markdown|latex|javascript|js|sql)\b`)
 )
 
-// NotebookSource joins the code cells of a Python notebook into one program.
-func NotebookSource(data []byte) ([]byte, error) {
+// Notebook is the code in a Python notebook.
+type Notebook struct {
+	// Source is its code cells as one program. Written are the files that its %%writefile cells make.
+	Source  []byte
+	Written []language.File
+}
+
+// ReadNotebook takes the code out of a Python notebook.
+func ReadNotebook(data []byte) (Notebook, error) {
 	var book notebook
 	if err := json.Unmarshal(data, &book); err != nil {
-		return nil, fmt.Errorf("a notebook that cannot be read (%w)", err)
+		return Notebook{}, fmt.Errorf("a notebook that cannot be read (%w)", err)
 	}
 	if kernel := book.Metadata.Kernel.Language; kernel != "" && !strings.EqualFold(kernel, "python") {
-		return nil, fmt.Errorf("a notebook in %s, and only those in Python are run", kernel)
+		return Notebook{}, fmt.Errorf("a notebook in %s, and only those in Python are run", kernel)
 	}
-	var source []byte
+	var found Notebook
 	for _, cell := range book.Cells {
-		if code := string(cell.Source); cell.Type == "code" && strings.TrimSpace(code) != "" && !otherCell.MatchString(code) {
-			source = append(source, magicLine.ReplaceAllString(code, "${1}pass")+"\n\n"...)
+		code := string(cell.Source)
+		if cell.Type != "code" || strings.TrimSpace(code) == "" || otherCell.MatchString(code) {
+			continue
+		}
+		if head := fileCell.FindStringSubmatch(code); head != nil {
+			found.write(head[2], code[len(head[0]):], head[1] != "")
+		} else {
+			found.Source = append(found.Source, withoutMagics(code)+"\n\n"...)
 		}
 	}
-	if source == nil {
-		return nil, errors.New("a notebook without code")
+	if found.Source == nil && found.Written == nil {
+		return Notebook{}, errors.New("a notebook without code")
 	}
-	return source, nil
+	return found, nil
+}
+
+func (n *Notebook) write(name, text string, appends bool) {
+	name = path.Clean(strings.Trim(name, " \t\r\"'"))
+	// A path such as /content/calc.py is the working folder on its author's machine.
+	if !fs.ValidPath(name) {
+		name = path.Base(name)
+	}
+	if !fs.ValidPath(name) || name == "." {
+		return
+	}
+	at := slices.IndexFunc(n.Written, func(file language.File) bool { return file.Path == name })
+	if at < 0 {
+		at, n.Written = len(n.Written), append(n.Written, language.File{Path: name})
+	}
+	if !appends {
+		n.Written[at].Content = nil
+	}
+	n.Written[at].Content = append(n.Written[at].Content, strings.TrimSuffix(text, "\n")+"\n"...)
+}
+
+// withoutMagics makes a cell plain Python. A line that continues a statement or a string is no magic, however it begins.
+func withoutMagics(cell string) string {
+	lines, afterMagic := strings.Split(cell, "\n"), 0
+	for i, line := range lines {
+		parts := magicLine.FindStringSubmatch(line)
+		if parts != nil && endsStatement(strings.Join(lines[afterMagic:i], "\n")) {
+			lines[i], afterMagic = parts[1]+cmp.Or(parts[2], "pass"), i
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// endsStatement reports whether a new statement may follow some lines of Python.
+func endsStatement(lines string) bool {
+	const next = "\nnext"
+	python := language.Definition{LineComment: "#"}
+	code, isOutsideString := strings.CutSuffix(string(python.Code([]byte(lines+next))), next)
+	return isOutsideString && !strings.HasSuffix(strings.TrimSuffix(code, "\r"), `\`) && bracketsOpened([]byte(code)) <= 0
 }

@@ -17,6 +17,8 @@ import (
 type HandIn struct {
 	// Sources are in a known language, headers included, as clean text.
 	Sources []language.File
+	// Unwrapped are the paths of those that came out of a notebook or a .txt file.
+	Unwrapped []string
 	// Others are the paths of the rest. Read gives the start of one, or nothing.
 	Others []string
 	Read   func(path string) []byte
@@ -132,7 +134,9 @@ type finder struct {
 	// programs remembers what each start leads to.
 	programs map[*source][]*source
 	aliases  []alias
-	project  Project
+	// pathFolders remembers addedFolders.
+	pathFolders []string
+	project     Project
 	// root is the folder that the project's paths leave out, with its slash.
 	root string
 }
@@ -161,6 +165,7 @@ func newFinder(handIn HandIn, opts Options) *finder {
 			s.uses = f.where(func(other *source) bool { return other != s && other.lang == s.lang })
 		}
 	}
+	f.linkFromStartFolders()
 	f.findRivals()
 	return f
 }

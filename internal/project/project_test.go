@@ -144,18 +144,18 @@ func TestFilesLieWhereTheProgramLooks(t *testing.T) {
 }
 
 func TestANotebooksCodeCellsAreItsSource(t *testing.T) {
-	source, err := NotebookSource([]byte(`{"cells": [
+	book, err := ReadNotebook([]byte(`{"cells": [
 		{"cell_type": "markdown", "source": ["# Sum"]},
 		{"cell_type": "code", "source": ["%matplotlib inline\n", "!pip install x\n", "a = (7\n", "% 2)"]},
 		{"cell_type": "code", "source": "%%bash\nls"},
 		{"cell_type": "code", "source": "print(a)"}]}`))
-	if want := "pass\npass\na = (7\n% 2)\n\nprint(a)\n\n"; string(source) != want || err != nil {
-		t.Errorf("got %q, %v", source, err)
+	if want := "pass\npass\na = (7\n% 2)\n\nprint(a)\n\n"; string(book.Source) != want || err != nil {
+		t.Errorf("got %q, %v", book.Source, err)
 	}
 	for content, want := range map[string]string{
 		`{"metadata": {"kernelspec": {"language": "R"}}}`: "in R", `{"cells": []}`: "without code", `{"cells`: "cannot be read",
 	} {
-		if _, err := NotebookSource([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadNotebook([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", content, err)
 		}
 	}

@@ -16,12 +16,15 @@ var (
 	moduleName = regexp.MustCompile(`(?:^|[,(])\s*(?:\\\s*)?([\p{L}\p{N}_.]+)`)
 	// importsByName finds code that may import anything.
 	importsByName = regexp.MustCompile(`\b(?:importlib|__import__|pkgutil|runpy|sys\.path)\b`)
+	extendsPath   = regexp.MustCompile(`\b(?:sys\.path|path\.(?:append|insert)|addsitedir)\b`)
 )
 
 // pythonImport is an import that one of the hand-in's files answers.
 type pythonImport struct {
 	// root is the folder that must be on Python's path for it. It is empty for a relative import.
 	root string
+	// isAdded is set for a folder that the program itself puts on the path.
+	isAdded bool
 }
 
 // linkPython finds the modules that a source imports.
@@ -49,6 +52,7 @@ func (f *finder) addImport(s *source, module string) {
 		s.imports = append(s.imports, pythonImport{})
 		return
 	}
+	s.modules = append(s.modules, name)
 	for root := s.dir(); ; root = path.Dir(root) {
 		if found := f.moduleFiles(root, name); len(found) > 0 && !slices.Equal(found, []*source{s}) {
 			s.uses, s.imports = append(s.uses, found...), append(s.imports, pythonImport{root: root})
@@ -60,6 +64,60 @@ func (f *finder) addImport(s *source, module string) {
 	}
 	if s.isTeachers && !strings.HasPrefix(s.stem(), ownPrefix) && !f.findModuleAnywhere(s, name) {
 		f.findModuleByContent(s, name)
+	}
+	if s.isTeachers {
+		return
+	}
+	for _, root := range f.addedFolders() {
+		if found := f.moduleFiles(root, name); len(found) > 0 {
+			s.uses, s.imports = append(s.uses, found...), append(s.imports, pythonImport{root: root, isAdded: true})
+		}
+	}
+}
+
+// addedFolders lists the folders that are named in a string by a source that extends Python's path.
+func (f *finder) addedFolders() []string {
+	if f.pathFolders != nil {
+		return f.pathFolders
+	}
+	named := map[string]bool{}
+	for _, s := range f.where(func(s *source) bool { return s.family.Kind == kindPython && extendsPath.Match(s.code) }) {
+		for _, text := range quoted.FindAll(s.uncommented, -1) {
+			for part := range strings.FieldsFuncSeq(string(text), func(c rune) bool { return strings.ContainsRune(`/\"'`, c) }) {
+				named[part] = true
+			}
+		}
+	}
+	f.pathFolders = []string{}
+	for _, s := range f.sources {
+		for dir := s.dir(); dir != "."; dir = path.Dir(dir) {
+			if named[path.Base(dir)] && !slices.Contains(f.pathFolders, dir) {
+				f.pathFolders = append(f.pathFolders, dir)
+			}
+		}
+	}
+	return f.pathFolders
+}
+
+// linkFromStartFolders adds the modules that lie beside a start, since Python looks there first for any module's imports.
+func (f *finder) linkFromStartFolders() {
+	for _, start := range f.where(func(s *source) bool { return s.family.Kind == kindPython }) {
+		isImported := slices.ContainsFunc(f.sources, func(user *source) bool { return slices.Contains(user.uses, start) })
+		if isImported && !start.canStart() {
+			continue
+		}
+		// Each source is linked as it is reached, so that what it gains is followed too.
+		reach(start, func(s *source) bool {
+			if s.dir() == start.dir() {
+				return true
+			}
+			for _, module := range s.modules {
+				s.uses = append(s.uses, filter(f.moduleFiles(start.dir(), module), func(found *source) bool {
+					return found != start && !slices.Contains(s.uses, found)
+				})...)
+			}
+			return true
+		})
 	}
 }
 
@@ -74,9 +132,13 @@ func (f *finder) moduleFiles(root, module string) (found []*source) {
 
 // layOutPython starts the file itself where that finds its imports. Otherwise a launcher starts it, as an IDE or python -m does.
 func (f *finder) layOutPython(start *source, needed []*source) {
-	var roots []string
+	var roots, added []string
 	for _, s := range needed {
 		for _, imported := range s.imports {
+			if imported.isAdded {
+				added = append(added, imported.root)
+				continue
+			}
 			// A module in a package cannot import its neighbour by name, so that name means the library's module.
 			inPackage := s != start && imported.root == s.dir() && s.dir() != start.dir()
 			if imported.root != "" && imported.root != start.dir() && !inPackage && !slices.Contains(roots, imported.root) {
@@ -89,7 +151,8 @@ func (f *finder) layOutPython(start *source, needed []*source) {
 	}
 	f.addSources(needed)
 	isModule := slices.Contains(start.imports, pythonImport{})
-	lastRoots := f.addAliases(needed)
+	// The program may name them from its author's working folder.
+	lastRoots := append(slices.Compact(added), f.addAliases(needed)...)
 	if len(roots)+len(lastRoots) == 0 && !isModule {
 		return
 	}

@@ -24,6 +24,10 @@ type ruleSet struct {
 	SourceFolders   namePattern                 `yaml:"source_folders"`
 	SupportNames    namePattern                 `yaml:"support_names"`
 	TestNames       namePattern                 `yaml:"test_names"`
+	EarlierNames    namePattern                 `yaml:"earlier_names"`
+	AidNames        namePattern                 `yaml:"aid_names"`
+	BuildFiles      namePattern                 `yaml:"build_files"`
+	BuildsAll       language.Pattern            `yaml:"builds_all"`
 	OwnSamples      namePattern                 `yaml:"own_samples"`
 	StandardHeaders namePattern                 `yaml:"standard_headers"`
 	Template        language.Pattern            `yaml:"template"`
@@ -49,6 +53,7 @@ type family struct {
 	Extensions    []string         `yaml:"extensions"`
 	Start         language.Pattern `yaml:"start"`
 	ReadsInput    language.Pattern `yaml:"reads_input"`
+	FeedsInput    language.Pattern `yaml:"feeds_input"`
 	TestFramework language.Pattern `yaml:"test_framework"`
 }
 

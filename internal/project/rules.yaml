@@ -10,8 +10,16 @@ source_folders: '^(src|source|lib|include|app|bin|tests?)$'
 
 # Sources that build or test a program. One counts only if nothing else is left, or if another source uses it.
 support_names: '(^|/)(setup\.py|conftest\.py|noxfile\.py|.*_test\.go|(package|module)-info\.java|src/test/.*)$'
-# Sources with these names are tests too, unless they read input as a program does.
+# Sources with these names are tests too, unless they read input as a program does and import no test framework.
 test_names: '(^|/)(tests?/.*|(unit_?)?tests?([-_ .\d].*)?|.*[-_]tests?\.\w+|.*(?-i:Test(s|er)?)\.\w+|(?-i:Test[A-Z]).*)$'
+
+# Names that mark an earlier version, and names of aids. Only against these does `main` win over a start that reads input.
+earlier_names: '(^|[^a-z])(old(er|main)?|back_?ups?|bak|drafts?|scratch|orig(inal)?|prev(ious)?|unused|starter|skeleton|template)([^a-z]|$)|(?-i:[a-z](Old|Backup)\b|\bOld[A-Z])|(^|/)(dist|build|archive)/'
+aid_names: '(^|/)((tools?|scripts|examples?|demos?)/|(gen|brute(_?force)?|stress|checker|bench(mark)?|demo|example|plot)[-_.\d])'
+
+# Build files of C and C++, and what in one builds sources without naming them.
+build_files: '(^|/)((gnu)?makefile|cmakelists\.txt)$'
+builds_all: '\*\.[cC]|(?i:aux_source_directory)'
 
 # A student's own sample input or output. A program that finds it might read it in place of the test.
 own_samples: '(^|/)((sample|test|data)?[-_.]?(in|out)(put)?[-_.]?\d*(\.txt)?|.*\.(in|inp|out|ans))$'
@@ -34,12 +42,13 @@ families:
     extensions: [.c, .cpp, .cc]
     start: '\b_?t?main\s*\([^;{]*\)[^{)]*\{'
     reads_input: '\b(scanf(_s)?|getchar(_unlocked)?|gets(_s)?|stdin|w?cin|STDIN_FILENO|get_(int|long|float|double|char|string))\b|\bread\s*\(\s*0\b'
-    test_framework: '#\s*include\s*[<"](.*/)?(gtest|catch|doctest|unity|cmocka|criterion|CUnit|minunit|check|acutest)\w*\.h'
+    test_framework: '#\s*include\s*[<"](.*/)?(gtest|catch|doctest|unity|cmocka|criterion|gmock|cppunit|unit_test|CUnit|minunit|check|acutest)\w*\.h'
   - kind: java
     extensions: [.java]
     start: '\bvoid\s+main\s*\('
     reads_input: '\bSystem\s*\.\s*(in|console)\b|\b(StdIn|IO\.readln|FileDescriptor\.in)\b'
     test_framework: '^\s*import\s+(static\s+)?(org\.junit|junit\.|org\.testng)'
+    feeds_input: '\bSystem\s*\.\s*setIn\b'
   - kind: go
     extensions: [.go]
     start: '^func\s+main\s*\('
@@ -47,9 +56,11 @@ families:
   - kind: python
     extensions: [.py]
     # A statement at the top that does more than define something.
-    start: '^(?:(?:if|for|while|with|try|match)\b|[\w.]+[ \t]*\(|[^\s@].*\b(?:input|print|stdin)\b)'
+    start: '^(?:(?:if|for|while|with|try|match|raise)\b|[\w.]+[ \t]*\(|[^\s@].*\b(?:input|print|stdin)\b)'
     reads_input: '\b(input\s*\(|stdin\b|fileinput\b|(open|read)\s*\(\s*0\b)'
-    test_framework: '^\s*(import|from)\s+(unittest|pytest|hypothesis|setuptools|distutils)\b'
+    test_framework: '(^|;)\s*(from\s+|import\s+([\w. ]+,\s*)*)(unittest|pytest|nose2?|mock|hypothesis|setuptools|distutils)\b'
+    # Code that gives a program input of its own making, as a test does.
+    feeds_input: '\bstdin\s*=\s*((io\.)?(String|Bytes)IO\b|open\s*\(\s*[^0s\s]|\w+\s*$)|[(,]\s*stdin\s*=[^=]|\.stdin\.write\b|\b(patch|setattr)\b.*\b(stdin|input)\b|\bbuiltins\.input\s*='
   - kind: other
     start: '\S'
     reads_input: '(?i)stdin|\bread(_?line)?\b|\bgets\b'

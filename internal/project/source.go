@@ -38,6 +38,9 @@ type source struct {
 	includes []include
 	imports  []pythonImport
 	symbols  *symbols
+	// modules are the names in its absolute imports, and statements its top level, for Python.
+	modules    []string
+	statements []statement
 }
 
 // newSource returns nil for a file that none of the languages takes.

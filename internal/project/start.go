@@ -8,19 +8,6 @@ import (
 	"strings"
 )
 
-// setSupportAside marks the tests and setup scripts, unless the hand-in has nothing else to start.
-func (f *finder) setSupportAside() {
-	for _, s := range f.sources {
-		looksLikeTest := s.family.TestFramework.Match(s.uncommented) || rules().TestNames.MatchString(s.Path)
-		s.isSupport = !s.isTeachers && !f.isNamed(s, f.opts.Main) && (rules().SupportNames.MatchString(s.Path) || looksLikeTest && !s.readsInput())
-	}
-	if len(f.where(func(s *source) bool { return !s.isTeachers && !s.isSupport && !s.isHeader })) == 0 {
-		for _, s := range f.sources {
-			s.isSupport = false
-		}
-	}
-}
-
 // isNamed reports whether a name, as --main takes it, means this source.
 func (f *finder) isNamed(s *source, name string) bool {
 	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
@@ -32,10 +19,24 @@ func (f *finder) isNamed(s *source, name string) bool {
 		s.family.Kind == kindJava && classNamed(s, name) != ""
 }
 
+// bestNamed keeps, of the sources that a name means, the one with exactly that path, or else those that lie highest.
+func (f *finder) bestNamed(sources []*source, name string) []*source {
+	named := filter(sources, func(s *source) bool { return f.isNamed(s, name) })
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	if exact := filter(named, func(s *source) bool { return s.Path == name }); len(exact) > 0 {
+		return exact
+	}
+	return filter(named, func(s *source) bool {
+		return !slices.ContainsFunc(named, func(other *source) bool { return other.depth() < s.depth() && !isEarlier(other, s) })
+	})
+}
+
+func (s *source) depth() int { return strings.Count(s.Path, "/") }
+
 // chooseStart weighs the evidence in order. It returns nil if no file can start a program.
 func (f *finder) chooseStart() (*source, error) {
 	all := f.candidates()
-	named := f.where(func(s *source) bool { return f.isNamed(s, f.opts.Main) })
+	named := f.bestNamed(f.sources, f.opts.Main)
 	switch {
 	case len(named) > 0:
 		all = named
@@ -49,6 +50,9 @@ func (f *finder) chooseStart() (*source, error) {
 		why    string
 	}{
 		{f.withoutTemplates, "the other is what an IDE made"},
+		{f.withoutLibraries, "it uses the others"},
+		{f.byBuildFiles, "a build file names it"},
+		{f.withoutUnwrapped, "a source file goes before a notebook or a .txt file"},
 		{f.byConvention, "that is the convention"},
 		{f.byImports, "it uses the others"},
 		{f.byInput, "only it reads input"},
@@ -76,26 +80,10 @@ func (f *finder) chooseStart() (*source, error) {
 	return start, nil
 }
 
-// candidates are the sources that could start a program.
-func (f *finder) candidates() []*source {
-	own := filter(f.ownSources(), func(s *source) bool { return !s.isHeader })
-	if starts := filter(own, (*source).canStart); len(starts) > 0 {
-		return starts
-	}
-	// What looked like a test is the program after all, if it starts the rest and no framework runs it.
-	if starts := f.where(func(s *source) bool {
-		return !s.isTeachers && s.canStart() && !rules().SupportNames.MatchString(s.Path) && !s.family.TestFramework.Match(s.uncommented)
-	}); len(starts) > 0 {
-		return starts
-	}
-	// A script may be run though it only defines things.
-	return filter(own, func(s *source) bool { return s.family.Kind == kindPython })
-}
-
 // withoutCopies keeps, of equal files whose neighbours are equal too, the one that lies highest.
 func withoutCopies(starts []*source) []*source {
 	starts = slices.SortedStableFunc(slices.Values(starts), func(a, b *source) int {
-		return cmp.Or(cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")), cmp.Compare(len(a.Path), len(b.Path)))
+		return cmp.Or(cmp.Compare(a.depth(), b.depth()), cmp.Compare(len(a.Path), len(b.Path)))
 	})
 	var kept []*source
 	for _, s := range starts {
@@ -141,40 +129,108 @@ func (f *finder) withoutTemplates(starts []*source) ([]*source, error) {
 
 func isConventional(s *source) bool { return strings.EqualFold(strings.Trim(s.stem(), "_"), "main") }
 
-// byConvention takes what a build file names, or else a file named main. It does not go against a start that alone reads input.
-func (f *finder) byConvention(starts []*source) ([]*source, error) {
-	for _, name := range f.Others {
-		if pattern, declares := rules().StartDeclaredIn[path.Base(name)]; declares {
-			class := pattern.FindLast(string(f.Read(name)))
-			if declared := filter(starts, func(s *source) bool { return f.isNamed(s, class) }); len(declared) > 0 {
-				return declared, nil
+// withoutLibraries drops a module that reads input only when another start calls on it.
+func (f *finder) withoutLibraries(starts []*source) ([]*source, error) {
+	return filter(starts, func(s *source) bool {
+		return s.family.Kind != kindPython || f.readsWhenRun(s) || !slices.ContainsFunc(starts, func(user *source) bool {
+			return user != s && f.leadsTo(user, s) && f.readsWhenRun(user) && !isEarlier(user, s)
+		})
+	}), nil
+}
+
+// withoutUnwrapped drops a notebook or a .txt file where a source file could be the program as well.
+func (f *finder) withoutUnwrapped(starts []*source) ([]*source, error) {
+	isUnwrapped := func(s *source) bool { return slices.Contains(f.Unwrapped, s.from) }
+	return filter(starts, func(s *source) bool {
+		return !isUnwrapped(s) || !slices.ContainsFunc(starts, func(plain *source) bool {
+			if isUnwrapped(plain) || isEarlier(plain, s) || isAid(plain, s) {
+				return false
 			}
-		}
+			if f.leadsTo(s, plain) {
+				return f.readsWhenRun(plain) && !s.readsInput()
+			}
+			return f.readsWhenRun(plain) || !f.readsInput(s)
+		})
+	}), nil
+}
+
+// pathApartFrom is a source's path without the folders that it shares with another.
+func (s *source) pathApartFrom(other *source) string {
+	own, theirs := strings.Split(s.Path, "/"), strings.Split(other.Path, "/")
+	for len(own) > 1 && len(theirs) > 1 && own[0] == theirs[0] {
+		own, theirs = own[1:], theirs[1:]
 	}
+	return strings.Join(own, "/")
+}
+
+// marks reports whether a source's path has a mark that another's lacks.
+func (p namePattern) marks(s, other *source) bool {
+	return p.MatchString(s.pathApartFrom(other)) && !p.MatchString(other.pathApartFrom(s))
+}
+
+func isEarlier(s, than *source) bool { return rules().EarlierNames.marks(s, than) }
+
+func isAid(s, to *source) bool { return rules().AidNames.marks(s, to) }
+
+// byConvention takes a file named main, unless another start could be the program just as well.
+func (f *finder) byConvention(starts []*source) ([]*source, error) {
 	readers := filter(starts, func(s *source) bool { return f.readsInputItself(s, starts) })
 	conventional := filter(starts, func(s *source) bool {
 		servesAReader := slices.ContainsFunc(readers, func(reader *source) bool { return slices.Contains(f.programOf(reader), s) })
-		return isConventional(s) && (f.readsInput(s) || !servesAReader)
+		isSuperseded := slices.ContainsFunc(starts, func(other *source) bool { return isEarlier(s, other) })
+		return isConventional(s) && !isSuperseded && (f.readsInput(s) || !servesAReader)
 	})
-	if len(conventional) > 0 && len(readers) > 0 && !slices.ContainsFunc(conventional, f.readsInput) {
+	if len(conventional) == 0 {
+		return nil, nil
+	}
+	if len(readers) > 0 && !slices.ContainsFunc(conventional, f.readsInput) {
 		return nil, &UndecidedError{Files: pathsOf(append(conventional, readers...)), AreStarts: true}
+	}
+	rivals := filter(starts, func(s *source) bool {
+		isVersion := strings.HasPrefix(strings.ToLower(s.stem()), "main")
+		couldBeIt := isVersion || slices.Contains(readers, s) && f.readsWhenRun(s)
+		if slices.Contains(conventional, s) || !couldBeIt {
+			return false
+		}
+		return !slices.ContainsFunc(conventional, func(main *source) bool { return f.leadsTo(main, s) || isEarlier(s, main) || isAid(s, main) })
+	})
+	if len(rivals) > 0 {
+		return nil, &UndecidedError{Files: pathsOf(append(conventional, rivals...)), AreStarts: true}
 	}
 	return conventional, nil
 }
 
-// byImports drops a start that another uses. A user that leaves all reading to it may be only its test, and so settles nothing.
-func (f *finder) byImports(starts []*source) ([]*source, error) {
-	leadsTo := func(from, to *source) bool {
-		if from.family.Kind == kindOther {
-			return mentionsAsModule(from, to)
-		}
-		return slices.Contains(f.programOf(from), to)
+// leadsTo reports whether the program that starts from one source uses another.
+func (f *finder) leadsTo(from, to *source) bool {
+	if from.family.Kind == kindOther {
+		return mentionsAsModule(from, to)
 	}
-	readers := filter(starts, func(s *source) bool { return f.readsInputItself(s, starts) })
+	program := f.programOf(from)
+	if from.family.Kind != kindJava || !slices.Contains(program, to) {
+		return slices.Contains(program, to)
+	}
+	// A class is built if only a string names it, but "Sum: " is no sign that Sum is used.
+	return slices.ContainsFunc(program, func(user *source) bool {
+		return user != to && (&symbols{mentions: wordsOf(user.code)}).need(to.symbols)
+	})
+}
+
+// byImports drops a start that another uses. If it reads input by itself, a user that may be only its test settles nothing.
+func (f *finder) byImports(starts []*source) ([]*source, error) {
+	goesBefore := func(user, s *source) bool {
+		switch {
+		case user == s || !f.leadsTo(user, s) || f.leadsTo(s, user):
+			return false
+		case !f.readsInput(s):
+			return true
+		case user.hasTestName() || isEarlier(user, s) || isAid(user, s):
+			return false
+		}
+		onlyLaunches := user.family.Kind == kindPython && f.readsWhenRun(user) && !writesOutput.Match(user.code)
+		return onlyLaunches || f.readsInputItself(user, starts)
+	}
 	return filter(starts, func(s *source) bool {
-		return !slices.ContainsFunc(starts, func(user *source) bool {
-			return user != s && leadsTo(user, s) && !leadsTo(s, user) && (slices.Contains(readers, user) || !f.readsInput(s))
-		})
+		return !slices.ContainsFunc(starts, func(user *source) bool { return goesBefore(user, s) })
 	}), nil
 }
 
@@ -184,6 +240,11 @@ func mentionsAsModule(user, used *source) bool {
 	return regexp.MustCompile(`(?m)^.*\b(?:import|from|mod|use|require|source|include|load)\b.*\b` + name + `\b`).Match(user.uncommented)
 }
 
+// byInput keeps the starts that read input. That does not put an earlier version before the one that followed it.
 func (f *finder) byInput(starts []*source) ([]*source, error) {
-	return filter(starts, f.readsInput), nil
+	readers := filter(starts, f.readsInput)
+	return filter(starts, func(s *source) bool {
+		followsAll := !slices.ContainsFunc(readers, func(reader *source) bool { return !isEarlier(reader, s) })
+		return slices.Contains(readers, s) || followsAll
+	}), nil
 }
