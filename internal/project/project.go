@@ -134,7 +134,8 @@ type finder struct {
 	// programs remembers what each start leads to.
 	programs map[*source][]*source
 	aliases  []alias
-	// pathFolders remembers addedFolders.
+	// runReads remembers readsWhenRun, and pathFolders addedFolders.
+	runReads    map[*source]bool
 	pathFolders []string
 	project     Project
 	// root is the folder that the project's paths leave out, with its slash.
@@ -142,7 +143,7 @@ type finder struct {
 }
 
 func newFinder(handIn HandIn, opts Options) *finder {
-	f := &finder{HandIn: handIn, opts: opts, programs: map[*source][]*source{}}
+	f := &finder{HandIn: handIn, opts: opts, programs: map[*source][]*source{}, runReads: map[*source]bool{}}
 	for _, file := range handIn.Sources {
 		if s := newSource(file, opts.Languages); s != nil {
 			f.sources = append(f.sources, s)

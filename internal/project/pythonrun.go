@@ -102,7 +102,10 @@ func (f *finder) readsWhenRun(start *source) bool {
 	if start.family.Kind != kindPython {
 		return f.readsInput(start)
 	}
-	return slices.ContainsFunc(f.reachedFrom(start, true), func(found statement) bool { return found.reads })
+	if _, known := f.runReads[start]; !known {
+		f.runReads[start] = slices.ContainsFunc(f.reachedFrom(start, true), func(found statement) bool { return found.reads })
+	}
+	return f.runReads[start]
 }
 
 // actsThroughCalls finds a start whose top level seems only to define things, as with app = App().
