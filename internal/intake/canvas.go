@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 const (
@@ -76,10 +77,11 @@ func isCanvas(items []*item, savedAsCanvas bool) bool {
 // undoReuploads gives Canvas files back the names by which the others include them, and keeps the newest of each.
 func undoReuploads(files []File, uploads []upload) (notes []string) {
 	byOriginal := map[string][]int{}
+	texts := sync.OnceValue(func() sourceTexts { return textsOf(files) })
 	for i, file := range files {
 		if uploads[i].attachment != "" {
 			original := reupload.ReplaceAllString(file.Path, "$1$2")
-			if !canNameFile(original) {
+			if !canNameFile(original) || original != file.Path && isOwnNumber(file, original, texts()) {
 				original = file.Path
 			}
 			byOriginal[original] = append(byOriginal[original], i)
@@ -107,4 +109,10 @@ func undoReuploads(files []File, uploads []upload) (notes []string) {
 		files[newest].Path = original
 	}
 	return notes
+}
+
+// isOwnNumber reports whether the sources ask for a file by its numbered name, which is then not of Canvas's making.
+func isOwnNumber(file File, original string, texts sourceTexts) bool {
+	buildsName := !file.isSource() && texts.name(file, Stem(original)+"-") && !texts.open(File{Path: original})
+	return texts.open(file) || buildsName && !randomSuffix.MatchString(file.Path)
 }

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,10 @@ func (c *class) add(folder *item, depth int) {
 		c.remark("%s is taken for a class of %s; if it is one student's, give it with --single", cleanName(folder.place), text.Plural(len(found), "hand-in"))
 	case len(inner) == 0 && len(found) == 1 && found[0].ID == "" && mayHidePeople(people[0]):
 		c.remark("%s is taken for one student; if it holds a class, give that folder itself", cleanName(people[0].place))
+	default:
+		if several := slices.DeleteFunc(slices.Clone(people), func(it *item) bool { return !mayHoldSeveral(it) }); len(several) > 0 {
+			c.remark("taken for one student each, though they hold several programs: %s; if they hold a class, give those folders themselves", listNames(namesOf(several)))
+		}
 	}
 	for _, handIn := range found {
 		handIn.origin = filepath.Join(c.origin, folder.place, handIn.origin)
@@ -94,6 +99,7 @@ func classFolders(items []*item, depth int) map[*item]bool {
 		}
 	}
 	hasRoster, found := slices.ContainsFunc(items, (*item).isPaperwork), map[*item]bool{}
+	maps.Copy(found, groupFolders(items, candidates))
 	for _, it := range items {
 		if !it.isFolder || hasCourseName(it) {
 			continue

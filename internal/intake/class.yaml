@@ -10,6 +10,7 @@ paperwork:
 containers:
   - '(?i)(hw|homework|lab|assignment|assign|project|week|sheet|pset|exam|quiz|section|sec|class|course|cohort|period|tutorial)([-_ ]*\d+[a-z]?|[-_ ]+[a-z])?'
   - '(?i)(.*[-_ ])?(submissions|hand-?ins|students|download|export)([-_ (].*)?|late|on[-_ ]?time'
+  - '(?i)((mon|tues|wednes|thurs|fri|satur|sun)day|morning|afternoon|evening)([-_ ]*\d.*|[-_ ]+(am|pm|[a-z]|lab|group|morning|afternoon|evening))?'
 
 # Folders that only one person's project has.
 project_folders: ['(?i)src|include|includes|headers']

@@ -113,7 +113,7 @@ func TestWhoIsAStudent(t *testing.T) {
 		{"hw/ana/src/s.c* hw/ana/include/s.h info.csv", "ana(include/s.h src/s.c)", "class of 1"},
 		{"ana/src/s.c* ana/include/s.h", "ana(include/s.h src/s.c)", "one student"},
 		{"ana/ex1/s.py* ana/ex2/s.py*", "ana(ex1/s.py ex2/s.py)", "one student"},
-		{"ana/x/s.py* ana/y/s.py* bo/s.py", "ana(x/s.py y/s.py) bo(s.py)", ""},
+		{"ana/x/s.py* ana/y/s.py* bo/s.py", "ana(x/s.py y/s.py) bo(s.py)", "several programs: ana;"},
 		{"ana/model/M.java ana/ui/U.java* roster.csv", "ana(model/M.java ui/U.java)", "one student"},
 	} {
 		inBothForms(t, laidOut(test.paths), func(form string, handIns []HandIn, warned string) {

@@ -39,14 +39,19 @@ func (d *Decoder) ReadSource(file File, limit int64) (source []byte, err error) 
 	err = file.Read(func(r io.Reader) error {
 		// Cleaning shrinks UTF-16 with CRLF to a quarter at best.
 		saved, err := io.ReadAll(io.LimitReader(r, 4*limit+8))
-		var guessed text.Encoding
-		source, guessed = text.DecodeSource(saved, d.Given, d.Likely)
-		if guessed.IsKnown() {
-			d.guesses = append(d.guesses, guess{path: file.Path, encoding: guessed, firstHash: blob.Of(text.FirstReading(saved)).Hash})
-		}
+		source = d.DecodeSource(file.Path, saved)
 		return err
 	})
 	return source, err
+}
+
+// DecodeSource turns the source code at a path into clean text.
+func (d *Decoder) DecodeSource(path string, saved []byte) []byte {
+	source, guessed := text.DecodeSource(saved, d.Given, d.Likely)
+	if guessed.IsKnown() {
+		d.guesses = append(d.guesses, guess{path: path, encoding: guessed, firstHash: blob.Of(text.FirstReading(saved)).Hash})
+	}
+	return source
 }
 
 // DecodeAnswer turns an answer file that is legacy text or unmarked UTF-16 into UTF-8.

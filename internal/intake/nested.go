@@ -1,11 +1,13 @@
 package intake
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
+	"sync"
 
 	"gradestream/internal/blob"
 )
@@ -18,6 +20,8 @@ const (
 	maxHandInRead     = 1 << 30
 	maxHandInArchives = 1000
 	maxNesting        = 5
+	// maxOpenedArchive is more than a program is given as data.
+	maxOpenedArchive = 32 << 20
 )
 
 // handInArchives unpacks the archives of one hand-in.
@@ -59,6 +63,7 @@ func (f File) isArchiveWithoutExtension() bool {
 
 // replaceAll fails only if the spool does.
 func (a *handInArchives) replaceAll(files []File, depth int) (replaced []File, err error) {
+	texts := sync.OnceValue(func() sourceTexts { return textsOf(files) })
 	for _, file := range files {
 		if !file.isArchive() {
 			replaced = append(replaced, file)
@@ -68,9 +73,29 @@ func (a *handInArchives) replaceAll(files []File, depth int) (replaced []File, e
 		if err != nil {
 			return nil, err
 		}
+		if texts().open(file) {
+			inside, err = a.withArchive(file, inside)
+		}
+		if err != nil {
+			return nil, err
+		}
 		replaced = append(replaced, inside...)
 	}
 	return replaced, nil
+}
+
+// withArchive adds to an archive's files the archive itself, for a program that opens it. It fails only if the spool does.
+func (a *handInArchives) withArchive(archive File, inside []File) ([]File, error) {
+	packed := archive.Head(min(a.room, maxOpenedArchive) + 1)
+	if int64(len(packed)) > min(a.room, maxOpenedArchive) {
+		return inside, nil
+	}
+	content, err := keep(a.env.Spool, bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	archive.Open, a.room = opener(content), a.room-content.Size()
+	return append(slices.DeleteFunc(inside, func(file File) bool { return file.Path == archive.Path }), archive), nil
 }
 
 // replace gives an archive's files, or the archive itself with why it cannot be used.

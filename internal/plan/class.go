@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,22 +29,72 @@ func Kinds(handIns []intake.HandIn, languages language.Set) (programs, answers b
 	return programs, answers
 }
 
-// isClassOfPrograms reports whether as many of the hand-ins that were not given by name hold source code as hold answers.
-func isClassOfPrograms(handIns []intake.HandIn, languages language.Set) bool {
-	programs, answers := 0, 0
+var (
+	// helperName is that of a script that may go with answers, and is not the solution.
+	helperName = regexp.MustCompile(`(?i)\.sh$|^(run|plot|gen|make|build|check|test|script)`)
+	answerName = regexp.MustCompile(`(?i)(^|[^a-z])(my)?(out(put)?|ans(wer)?|res(ult)?|sol(ution)?)s?([^a-z]|$)`)
+	notesName  = regexp.MustCompile(`(?i)note|comment|report|todo|read_?me|essay|write-?up`)
+)
+
+// classKind is what the hand-ins that were not given by name say of one another.
+type classKind struct {
+	// hasPrograms is set if any is a program, manyPrograms if a quarter are, and isOfPrograms if as many are as hold answers.
+	hasPrograms, manyPrograms, isOfPrograms bool
+	// datasets holds the names that answers have without their extension.
+	datasets map[string]bool
+}
+
+func (p *Plan) kindOfClass(handIns []intake.HandIn) classKind {
+	kind := classKind{datasets: map[string]bool{}}
+	for i := range p.Manifest.Problems {
+		for d := range p.Manifest.Problems[i].Datasets {
+			kind.datasets[path.Base(p.Manifest.Problems[i].AnswerStem(d))] = true
+		}
+	}
+	programs := 0
+	var others []*intake.HandIn
 	for i := range handIns {
 		switch handIn := &handIns[i]; {
 		case handIn.Direct:
-		case hasSource(handIn, languages), slices.ContainsFunc(handIn.Files, isForeign):
+		case hasSource(handIn, p.languages), slices.ContainsFunc(handIn.Files, isForeign) && !kind.holdsAnswer(handIn):
 			programs++
-		case slices.ContainsFunc(handIn.Files, func(file intake.File) bool { return looksLikeAnswer(handIn, file) }):
-			answers++
+		case kind.holdsAnswer(handIn) && !slices.ContainsFunc(handIn.Files, isForeignProgram):
+			others = append(others, handIn)
 		}
 	}
-	return programs > 0 && programs >= answers
+	kind.hasPrograms, kind.manyPrograms = programs > 0, programs > 0 && 3*programs >= len(others)
+	others = slices.DeleteFunc(others, func(handIn *intake.HandIn) bool { return !kind.holdsAnswer(handIn) })
+	kind.isOfPrograms = programs > 0 && programs >= len(others)
+	return kind
+}
+
+func (k *classKind) holdsAnswer(handIn *intake.HandIn) bool {
+	return slices.ContainsFunc(handIn.Files, func(file intake.File) bool { return k.isAnswer(handIn, file) })
+}
+
+// isAnswer asks more of a file's name the more programs lie around it.
+func (k *classKind) isAnswer(handIn *intake.HandIn, file intake.File) bool {
+	stem := intake.Stem(path.Base(file.Path))
+	switch {
+	case !looksLikeAnswer(handIn, file):
+		return false
+	case handIn.Direct, k.datasets[stem]:
+		return true
+	case slices.ContainsFunc(handIn.Files, isForeignProgram):
+		return false
+	case file.Ext() != ".txt", !k.hasPrograms:
+		return true
+	case notesName.MatchString(stem):
+		return false
+	}
+	return !k.manyPrograms || answerName.MatchString(stem) || stem == intake.Stem(path.Base(handIn.Name))
 }
 
 func isForeign(file intake.File) bool { return project.ForeignLanguage(file.Path) != "" }
+
+func isForeignProgram(file intake.File) bool {
+	return isForeign(file) && !helperName.MatchString(path.Base(file.Path))
+}
 
 // looksLikeAnswer goes by the file alone. One that was given by name may be called anything that an answer is.
 func looksLikeAnswer(handIn *intake.HandIn, file intake.File) bool {
@@ -61,7 +112,7 @@ func looksLikeAnswer(handIn *intake.HandIn, file intake.File) bool {
 // There only a .out or .ans that lies in the collection by itself is an answer.
 func (p *Plan) mayAnswer(handIn *intake.HandIn, file intake.File) bool {
 	standsAlone := handIn.ID == "" && len(handIn.Files) == 1 && path.Base(handIn.Name) == file.Path && file.Ext() != ".txt"
-	return looksLikeAnswer(handIn, file) && (!p.classOfPrograms || handIn.Direct || standsAlone)
+	return p.class.isAnswer(handIn, file) && (!p.class.isOfPrograms || handIn.Direct || standsAlone)
 }
 
 // isCompiled tells a compiler's a.out from the answer to a.in.

@@ -43,13 +43,13 @@ type Plan struct {
 	// Encoding, if known, is that of files that are not UTF-8.
 	Encoding text.Encoding
 
-	languages       language.Set
-	spool           *blob.Spool
-	readStored      func(blob.Ref) ([]byte, error)
-	answerBuffer    *bufio.Reader
-	testEncodings   map[int]text.Encoding
-	classOfPrograms bool
-	concerned       [concernCount]concerned
+	languages     language.Set
+	spool         *blob.Spool
+	readStored    func(blob.Ref) ([]byte, error)
+	answerBuffer  *bufio.Reader
+	testEncodings map[int]text.Encoding
+	class         classKind
+	concerned     [concernCount]concerned
 	// room is the input that the last task can still take. It is negative if the task is closed.
 	room int64
 }
@@ -70,7 +70,7 @@ func (p *Plan) AddAll(handIns []intake.HandIn, problems []int) error {
 		name    string
 	}
 	p.Manifest.Submissions = slices.Grow(p.Manifest.Submissions, len(handIns))
-	p.classOfPrograms = isClassOfPrograms(handIns, p.languages)
+	p.class = p.kindOfClass(handIns)
 	taken := make(map[key]bool, len(handIns))
 	for i := range handIns {
 		handIn := &handIns[i]

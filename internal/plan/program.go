@@ -121,6 +121,9 @@ func (p *Plan) storeProject(h *handIn, found *project.Project, lookUp func(strin
 			content = file.Generated
 		case content == nil:
 			content = original.Head(maxDataSize + 1)
+			if file.IsText {
+				content = h.decoder.DecodeSource(file.From, content)
+			}
 			if !isCounted && int64(len(content)) > dataRoom {
 				h.reasons[file.From] = whyTooMuchData
 				continue

@@ -1,27 +1,53 @@
 package project
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"gradestream/internal/language"
 )
 
-var includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]`)
+var (
+	includeLine  = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]`)
+	macroInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]+\w`)
+	macroForFile = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*define[ \t]+\w+[ \t]+([<"])([^>"\n]+\.(?:[hc]\w*|in[cl]|def|tpp))[>"]`)
+)
 
 // include is an #include that one of the hand-in's files answers.
 type include struct {
 	// lookedFor is the path at which the compiler looks, and target the file that was meant.
 	lookedFor string
 	target    *source
+	// versions are the files that may have been meant, where nothing tells which.
+	versions []*source
+}
+
+func (s *source) includesFile(other *source) bool {
+	return slices.ContainsFunc(s.includes, func(i include) bool { return i.target == other })
 }
 
 // linkC finds what a source includes, and the sources that define what it mentions.
 func (f *finder) linkC(s *source) {
-	for _, parts := range includeLine.FindAllSubmatch(s.uncommented, -1) {
+	lines := includeLine.FindAllSubmatch(s.uncommented, -1)
+	if macroInclude.Match(s.code) {
+		// A macro may name any header.
+		s.uses = append(s.uses, f.where(func(other *source) bool { return other.isHeader && other.isAkin(s) })...)
+		for _, other := range f.where(s.isAkin) {
+			lines = append(lines, macroForFile.FindAllSubmatch(other.uncommented, -1)...)
+		}
+	}
+	for _, parts := range lines {
 		name, inAngles := string(parts[2]), parts[1][0] == '<'
-		target := f.includedAs(name, s)
+		f.takeForHeaders(name, s)
+		var target *source
+		versions := f.includedAs(name, s)
+		if len(versions) > 0 {
+			target = versions[0]
+		}
 		if target == nil && s.isTeachers && !inAngles {
 			target = f.standInFor(name)
 		}
@@ -33,7 +59,7 @@ func (f *finder) linkC(s *source) {
 		if inAngles {
 			lookedFor = path.Clean(name)
 		}
-		s.includes, s.uses = append(s.includes, include{lookedFor, target}), append(s.uses, target)
+		s.includes, s.uses = append(s.includes, include{lookedFor, target, versions}), append(s.uses, target)
 	}
 	own := cSymbolsOf(s)
 	s.uses = append(s.uses, f.where(func(other *source) bool {
@@ -41,8 +67,26 @@ func (f *finder) linkC(s *source) {
 	})...)
 }
 
+// takeForHeaders makes headers of the files that an include may mean, where no language claims them, as for table.inc.
+func (f *finder) takeForHeaders(name string, user *source) {
+	base := path.Base(strings.ReplaceAll(name, `\`, "/"))
+	if rules().StandardHeaders.MatchString(name) {
+		return
+	}
+	for _, file := range f.Others {
+		if !endsIn(file, base) || slices.ContainsFunc(f.sources, func(s *source) bool { return s.Path == file }) {
+			continue
+		}
+		s := &source{File: language.File{Path: file, Content: f.Read(file)}, from: file, lang: user.lang, family: user.family, isHeader: true}
+		s.uncommented, s.code = s.lang.WithoutComments(s.Content), s.lang.Code(s.Content)
+		f.sources = append(f.sources, s)
+		f.linkC(s)
+	}
+}
+
 // includedAs finds a file as an author's system and include folders would: in any letter case, and below any folder.
-func (f *finder) includedAs(name string, from *source) *source {
+// It gives several if nothing tells them apart.
+func (f *finder) includedAs(name string, from *source) []*source {
 	name = strings.ReplaceAll(name, `\`, "/")
 	beside := path.Join(from.dir(), name)
 	ending := "/" + strings.ToLower(strings.TrimLeft(path.Clean(name), "./"))
@@ -58,11 +102,64 @@ func (f *finder) includedAs(name string, from *source) *source {
 		if i > 0 && name == strings.ToLower(name) && rules().StandardHeaders.MatchString(name) {
 			return nil
 		}
-		if found := nearest(f.where(func(s *source) bool { return s != from && s.family.Kind == kindC && matches(s) }), from.Path); found != nil {
-			return found
+		if found := f.where(func(s *source) bool { return s != from && s.family.Kind == kindC && matches(s) }); len(found) > 0 {
+			return f.likeliestHeaders(found, from)
 		}
 	}
 	return nil
+}
+
+func (f *finder) likeliestHeaders(found []*source, from *source) []*source {
+	keepLeast := func(measure func(*source) int) {
+		least := measure(slices.MinFunc(found, func(a, b *source) int { return measure(a) - measure(b) }))
+		found = filter(found, func(s *source) bool { return measure(s) == least })
+	}
+	if len(found) == 1 {
+		return found
+	}
+	keepLeast(func(s *source) int { return int(f.rankOf(s, from)) })
+	// Each part of a project may have an include folder of its own.
+	if !slices.ContainsFunc(found, func(s *source) bool { return !rules().IncludeFolders.MatchString(s.Path) }) {
+		keepLeast(func(s *source) int { return -sharedFolders(s.Path, from.Path) })
+	}
+	first := nearest(found, from.Path)
+	return append([]*source{first}, filter(found, func(s *source) bool { return !s.sameAs(first) })...)
+}
+
+// withUnnamedParts adds the sources that a program may need though it calls none of their functions, such as one with its
+// variables. A source is left out only if it surely plays no part, or could not be linked with the rest.
+func (f *finder) withUnnamedParts(start *source, program []*source) []*source {
+	program = slices.Clone(program)
+	isOnlyStart := !slices.ContainsFunc(f.starts(), func(s *source) bool { return s != start && s.isAkin(start) && !s.isSupport })
+	candidates := f.where(func(s *source) bool {
+		return s.isAkin(start) && !s.isHeader && !s.isTeachers && !s.canStart() && f.counts(s, start)
+	})
+	for i := 0; i < len(program); i++ {
+		user := program[i]
+		pastesNames := bytes.Contains(user.code, []byte("##"))
+		for _, s := range candidates {
+			if slices.Contains(program, s) || slices.ContainsFunc(f.programOf(start), s.clashesWith) {
+				continue
+			}
+			isPlain := f.rankOf(s, start) == rankPlain
+			mayServe := isOnlyStart && isPlain && (s.symbols.isOpaque || pastesNames) && start.lang.Compiles(s.Path)
+			if !mayServe && !user.takesAnyOf(s.symbols.outerWords) {
+				continue
+			}
+			program = append(program, reach(s, func(next *source) bool { return !slices.Contains(program, next) && f.counts(next, start) })...)
+		}
+	}
+	return program
+}
+
+// takesAnyOf reports whether a source declares one of some names outside its functions.
+func (s *source) takesAnyOf(names map[string]bool) bool {
+	for name := range names {
+		if s.symbols.outerWords[name] && (slices.Contains(s.symbols.externs, name) || slices.Contains(s.symbols.variables, name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // layOutC compiles no source that another includes. Where the compiler would not find an included file, a line there leads to it.
@@ -73,7 +170,11 @@ func (f *finder) layOutC(needed []*source) {
 	}
 	for _, s := range needed {
 		isIncluded := slices.ContainsFunc(includes, func(i include) bool { return i.target == s })
-		f.add(s.as(s.Path, isIncluded && !s.isHeader && s.Path != f.project.Main))
+		file := s.as(s.Path, isIncluded && !s.isHeader && s.Path != f.project.Main)
+		if !s.isTeachers && slices.Contains(f.Others, s.from) {
+			file.AsIs, file.IsText = true, true
+		}
+		f.add(file)
 	}
 	for _, i := range includes {
 		up := strings.Repeat("../", strings.Count(i.lookedFor, "/"))

@@ -1,11 +1,13 @@
 package project
 
 import (
-	"math"
+	"cmp"
+	"path"
 	"slices"
+	"strings"
 )
 
-func (s *source) clashesWith(other *source) bool { return slices.Contains(s.rivals, other) }
+func (s *source) clashesWith(other *source) bool { return s.rivals[other] }
 
 func (f *finder) findRivals() {
 	type definition struct {
@@ -14,11 +16,12 @@ func (f *finder) findRivals() {
 	}
 	definedBy := map[definition][]*source{}
 	for _, s := range f.sources {
+		s.rivals = map[*source]bool{}
 		for _, name := range s.defines {
 			key := definition{s.family, name}
 			for _, earlier := range definedBy[key] {
-				if earlier != s && !s.clashesWith(earlier) {
-					s.rivals, earlier.rivals = append(s.rivals, earlier), append(earlier.rivals, s)
+				if earlier != s {
+					s.rivals[earlier], earlier.rivals[s] = true, true
 				}
 			}
 			definedBy[key] = append(definedBy[key], s)
@@ -50,37 +53,127 @@ func (f *finder) programOf(start *source) []*source {
 
 // neededBy lists the sources of the program that starts from one, in the hand-in's order.
 func (f *finder) neededBy(start *source) ([]*source, error) {
-	needed := f.where(func(s *source) bool { return slices.Contains(f.programOf(start), s) })
+	program := f.programOf(start)
+	if start.family.Kind == kindC {
+		program = f.withUnnamedParts(start, program)
+	}
+	needed := f.where(func(s *source) bool { return slices.Contains(program, s) })
 	for _, s := range needed {
 		if rivals := filter(needed, s.clashesWith); len(rivals) > 0 {
 			return nil, &UndecidedError{Files: append([]string{s.Path}, pathsOf(rivals)...)}
+		}
+		for _, i := range s.includes {
+			if len(i.versions) > 1 {
+				return nil, &UndecidedError{Files: pathsOf(i.versions)}
+			}
 		}
 	}
 	return needed, nil
 }
 
-// counts reports whether a source is to be preferred, for a start, to every other version of it.
+// counts reports whether no other version of a source is to be preferred to it, for a start.
 func (f *finder) counts(s, start *source) bool {
-	rank := func(s *source) int {
-		switch {
-		case s == start:
-			return math.MinInt
-		case s.clashesWith(start), s.isSupport:
-			return math.MaxInt
-		case s.isTeachers:
-			return -1
-		case f.hasItsOwnName(s):
-			return 2 * distance(start.Path, s.Path)
-		}
-		return 2*distance(start.Path, s.Path) + 1
+	if s == start || s.clashesWith(start) {
+		return s == start
 	}
-	return !slices.ContainsFunc(s.rivals, func(rival *source) bool {
-		isEarlierCopy := rival.Path < s.Path && rival.sameAs(s)
-		return rank(rival) < rank(s) || rank(rival) == rank(s) && isEarlierCopy
-	})
+	if len(s.rivals) == 0 {
+		return true
+	}
+	own := f.standingOf(s, start)
+	for rival := range s.rivals {
+		if rival.clashesWith(start) {
+			continue
+		}
+		theirs := f.standingOf(rival, start)
+		if theirs.rank != own.rank {
+			if theirs.rank < own.rank {
+				return false
+			}
+			continue
+		}
+		// Of equal copies any will do. Otherwise neither hint may speak against the other.
+		order := cmp.Or(own.hints()-theirs.hints(), distance(start.Path, rival.Path)-distance(start.Path, s.Path), strings.Compare(rival.Path, s.Path))
+		if theirs.hints() > own.hints() || order < 0 && rival.sameAs(s) {
+			return false
+		}
+	}
+	return true
 }
 
-// hasItsOwnName tells add.c from add_old.c by the header add.h, and Calc.java from Calc2.java by its class.
+// rank orders the versions of a source, the best first.
+type rank int
+
+const (
+	rankTeachers rank = iota
+	rankIncluded
+	rankPlain
+	rankAnotherPrograms
+	rankStale
+	rankSupport
+)
+
+// standing is the evidence for one version of a source.
+type standing struct {
+	rank                    rank
+	isBeside, hasItsOwnName bool
+}
+
+func (s standing) hints() (count int) {
+	for _, holds := range []bool{s.isBeside, s.hasItsOwnName} {
+		if holds {
+			count++
+		}
+	}
+	return count
+}
+
+func (f *finder) standingOf(s, start *source) standing {
+	return standing{rank: f.rankOf(s, start), isBeside: s.dir() == start.dir(), hasItsOwnName: f.hasItsOwnName(s)}
+}
+
+func (f *finder) rankOf(s, user *source) rank {
+	shared := sharedFolders(s.Path, user.Path)
+	switch {
+	case s.isTeachers:
+		return rankTeachers
+	case user.includesFile(s):
+		return rankIncluded
+	case s.isSupport:
+		return rankSupport
+	case looksStale(s.Path, shared) && !looksStale(user.Path, shared):
+		return rankStale
+	case slices.ContainsFunc(f.starts(), func(other *source) bool {
+		return other != s && other.isAkin(s) && sharedFolders(s.Path, other.Path) > shared
+	}):
+		return rankAnotherPrograms
+	}
+	return rankPlain
+}
+
+// starts lists the sources that could start a program.
+func (f *finder) starts() []*source {
+	if f.knownStarts == nil {
+		f.knownStarts = f.where((*source).canStart)
+	}
+	return f.knownStarts
+}
+
+// sharedFolders counts the folders that lie around both of two files.
+func sharedFolders(a, b string) (count int) {
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			count++
+		}
+	}
+	return count
+}
+
+// looksStale reports whether a path, below a number of its folders, is named as an earlier version is.
+func looksStale(name string, folders int) bool {
+	return slices.ContainsFunc(strings.Split(strings.TrimSuffix(name, path.Ext(name)), "/")[folders:], rules().StaleNames.MatchString)
+}
+
+// hasItsOwnName tells add.c from add2.c by the header add.h, and Calc.java from Calc2.java by its class.
 func (f *finder) hasItsOwnName(s *source) bool {
 	isItsHeader := func(other *source) bool { return other.isHeader && other.stem() == s.stem() }
 	return slices.ContainsFunc(f.sources, isItsHeader) || s.family.Kind == kindJava && slices.Contains(s.symbols.provides, s.stem())

@@ -57,6 +57,8 @@ type File struct {
 	Generated []byte
 	// AsIs is set for a file that lies beside the sources under this very path, and is not compiled.
 	AsIs bool
+	// IsText is set for a file that a source includes, and that is to be decoded as one.
+	IsText bool
 }
 
 // UndecidedError means that nothing in a hand-in tells which of some files counts.
@@ -132,7 +134,9 @@ type finder struct {
 	// programs remembers what each start leads to.
 	programs map[*source][]*source
 	aliases  []alias
-	project  Project
+	// knownStarts remembers what starts lists.
+	knownStarts []*source
+	project     Project
 	// root is the folder that the project's paths leave out, with its slash.
 	root string
 }

@@ -120,7 +120,7 @@ func TestOnlyWhatTheStartNeedsIsCompiled(t *testing.T) {
 		"two parts":      {files{"sum.c": cReads, "a.c": cAdd, "b.c": cAdd + "//"}, "", "undecided: a.c, b.c"},
 		"overloads":      {files{"sum.cpp": cReads, "a.cpp": cAdd, "b.cpp": "double add(double a, double b) {}"}, "", "cpp sum.cpp: a.cpp b.cpp sum.cpp"},
 		"static twins":   {files{"sum.c": cReads + "void f() { g(); }", "a.c": "static void h() {}" + cAdd, "b.c": "static void h() {} void g() {}"}, "", "c sum.c: a.c b.c sum.c"},
-		"a variable":     {files{"sum.c": "extern int base, table[];" + cReads, "base.c": "int table[2] = {1, 2};", "n.c": "int a;"}, "", "c sum.c: base.c sum.c"},
+		"a variable":     {files{"sum.c": "extern int base, table[];" + cReads, "base.c": "int table[2] = {1, 2};", "n.c": "int n() {}"}, "", "c sum.c: base.c sum.c"},
 		"an operator":    {files{"sum.cpp": cReads, "op.cpp": "namespace n { A operator+(A a, A b) {} void unused() {} }"}, "", "cpp sum.cpp: op.cpp sum.cpp"},
 		"an old class":   {files{"Main.java": javaMain("Main", "Calc.f();"), "Calc.java": javaClass("Calc", ""), "Calc (1).java": javaClass("Calc", "int a;")}, "", "java Main.java: Calc.java Main.java"},
 		"another lesson": {files{"a/Main.java": "package a;" + javaMain("Main", "Calc.f();"), "a/Calc.java": "package a;" + javaClass("Calc", ""), "b/Calc.java": "package b;" + javaClass("Calc", "")}, "", "java a/Main.java: a/Calc.java a/Main.java"},

@@ -24,6 +24,8 @@ type ruleSet struct {
 	SourceFolders   namePattern                 `yaml:"source_folders"`
 	SupportNames    namePattern                 `yaml:"support_names"`
 	TestNames       namePattern                 `yaml:"test_names"`
+	StaleNames      namePattern                 `yaml:"stale_names"`
+	IncludeFolders  namePattern                 `yaml:"include_folders"`
 	OwnSamples      namePattern                 `yaml:"own_samples"`
 	StandardHeaders namePattern                 `yaml:"standard_headers"`
 	Template        language.Pattern            `yaml:"template"`

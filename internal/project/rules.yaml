@@ -16,6 +16,10 @@ test_names: '(^|/)(tests?/.*|(unit_?)?tests?([-_ .\d].*)?|.*[-_]tests?\.\w+|.*(?
 # A student's own sample input or output. A program that finds it might read it in place of the test.
 own_samples: '(^|/)((sample|test|data)?[-_.]?(in|out)(put)?[-_.]?\d*(\.txt)?|.*\.(in|inp|out|ans))$'
 
+# A file, without its extension, or a folder that holds an earlier version. It yields to one that defines the same.
+stale_names: '(^|[^a-z])(old(er)?|back[-_ ]?ups?|bak|bkp|copy|orig(inal)?|prev(ious)?|drafts?|archived?|unused|obsolete|deprecated|broken|trash)([^a-z]|$)|(?-i:[a-z](Old|Backup|Copy)\d*$|^[oO]ld[A-Z])'
+include_folders: '(^|/)(inc|includes?|headers)/'
+
 # An include of one of these means the system's, unless a file of exactly that name lies beside the source.
 standard_headers: '^(assert|complex|ctype|errno|float|limits|locale|malloc|math|memory|search|signal|std\w+|strings?|time|unistd)\.h$|^(sys|bits)/|^[^.]*$'
 

@@ -33,7 +33,7 @@ type source struct {
 	// defines lists what a program can have only once, such as a function or a class.
 	defines []string
 	// rivals are the sources that define one of the same things.
-	rivals []*source
+	rivals map[*source]bool
 	// includes are for C, and imports for Python.
 	includes []include
 	imports  []pythonImport
