@@ -132,7 +132,7 @@ func (f *finder) withUnnamedParts(start *source, program []*source) []*source {
 	program = slices.Clone(program)
 	isOnlyStart := !slices.ContainsFunc(f.starts(), func(s *source) bool { return s != start && s.isAkin(start) && !s.isSupport })
 	candidates := f.where(func(s *source) bool {
-		return s.isAkin(start) && !s.isHeader && !s.isTeachers && !s.canStart() && f.counts(s, start)
+		return s.isAkin(start) && !s.isHeader && !s.isTeachers && !s.isSupport && !s.canStart() && f.counts(s, start)
 	})
 	for i := 0; i < len(program); i++ {
 		user := program[i]
@@ -143,7 +143,7 @@ func (f *finder) withUnnamedParts(start *source, program []*source) []*source {
 			}
 			isPlain := f.rankOf(s, start) == rankPlain
 			mayServe := isOnlyStart && isPlain && (s.symbols.isOpaque || pastesNames) && start.lang.Compiles(s.Path)
-			if !mayServe && !user.takesAnyOf(s.symbols.outerWords) {
+			if !mayServe && !user.mayTakeFrom(s) {
 				continue
 			}
 			program = append(program, reach(s, func(next *source) bool { return !slices.Contains(program, next) && f.counts(next, start) })...)
@@ -152,14 +152,9 @@ func (f *finder) withUnnamedParts(start *source, program []*source) []*source {
 	return program
 }
 
-// takesAnyOf reports whether a source declares one of some names outside its functions.
-func (s *source) takesAnyOf(names map[string]bool) bool {
-	for name := range names {
-		if s.symbols.outerWords[name] && (slices.Contains(s.symbols.externs, name) || slices.Contains(s.symbols.variables, name)) {
-			return true
-		}
-	}
-	return false
+// mayTakeFrom reports whether another source may define a variable that this one declares.
+func (s *source) mayTakeFrom(other *source) bool {
+	return slices.ContainsFunc(s.symbols.declared, func(name string) bool { return other.symbols.outerWords[name] })
 }
 
 // layOutC compiles no source that another includes. Where the compiler would not find an included file, a line there leads to it.

@@ -23,6 +23,8 @@ type symbols struct {
 	outerWords map[string]bool
 	// statics are the functions that it keeps to itself.
 	statics []string
+	// declared are the variables that it gives no value.
+	declared []string
 }
 
 // need reports whether a source with these symbols may need another.
@@ -38,6 +40,7 @@ var (
 	namespaceHead = regexp.MustCompile(`^(?:namespace\s+([\w:]+)|extern)\s*$`)
 	functionHead  = regexp.MustCompile(`(?s)^[^=(]*?([\w:~]+)\s*\((.*)\)`)
 	otherSystem   = regexp.MustCompile(`^#if(?:def)?[^!#]*(?:WIN32|WIN64|_MSC_VER|__APPLE__)[^#]*$`)
+	prototype     = regexp.MustCompile(`^(?:(?:static|const|unsigned|void|bool|char|short|int|long|float|double)[\s*&]+)+\w+\s*\((?:\s*|\s*(?:const|unsigned|void|bool|char|short|int|long|float|double|struct)\b[^()]*)\)$`)
 	includeGuard  = regexp.MustCompile(`^\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+(\w+)`)
 	typeOnly      = regexp.MustCompile(`^(?:typedef|using)\b|^(?:struct|class|enum|union)\b[^=(]*$`)
 	plainFunction = regexp.MustCompile(`^[\w:<>,\s*&]+[\s*&][\w:]+\s*\([^()]*\)[\w\s]*$`)
@@ -240,8 +243,15 @@ func (s *source) addStatement(statement string, hasValue bool, within *scope) {
 	if words["typedef"] || words["using"] {
 		return
 	}
-	s.addUnknown(statement)
 	s.addVariables(statement)
+	if hasValue || !words["extern"] && !prototype.MatchString(statement) {
+		s.addUnknown(statement)
+	}
+	if !hasValue && !words["static"] && !functionHead.MatchString(statement) {
+		for _, parts := range declarator.FindAllStringSubmatch(statement, -1) {
+			s.symbols.declared = append(s.symbols.declared, parts[1])
+		}
+	}
 	if parts := functionHead.FindStringSubmatch(statement); parts != nil && words["static"] {
 		s.symbols.statics = append(s.symbols.statics, parts[1])
 	}

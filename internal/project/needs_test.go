@@ -108,3 +108,9 @@ func TestNearnessAloneChoosesNoVersion(t *testing.T) {
 		"any other header": {files{"src/s.c": main, "src/x/add.h": "1", "include/add.h": "2"}, "", "undecided: src/x/add.h, include/add.h"},
 	})
 }
+
+func TestDeclaringTheSameMakesNoSourceNeeded(t *testing.T) {
+	const declares = "int add(int a, int b); extern int n;\n"
+	all := files{"s.c": declares + cReads, "add.c": cAdd, "draft.c": declares + "int f() { return }", "add_test.c": declares + "TEST(add) {}"}
+	check(t, map[string]projectCase{"a draft and a test": {all, "", "c s.c: add.c s.c"}})
+}
