@@ -104,7 +104,6 @@ func TestASetupStepThatNeedsANetworkSaysSo(t *testing.T) {
 	expectGrades(t, site, 0, map[string]gradedAs{"ana": {testkit.Files{"sum.c": cSum}, "AC", "cannot reach a network"}})
 }
 
-
 func TestTheExamplesOfDriversAndCommands(t *testing.T) {
 	testkit.Need(t, "gcc", "make")
 	for example, verdictOfB := range map[string]string{"driver": "RTE", "commands": "WA"} {

@@ -59,6 +59,8 @@ type File struct {
 	Generated []byte
 	// AsIs is set for a file that lies beside the sources under this very path, and is not compiled.
 	AsIs bool
+	// IsText is set for a file that a source includes, and that is to be decoded as one.
+	IsText bool
 }
 
 // UndecidedError means that nothing in a hand-in tells which of some files counts.
@@ -137,6 +139,8 @@ type finder struct {
 	// runReads remembers readsWhenRun, and pathFolders addedFolders.
 	runReads    map[*source]bool
 	pathFolders []string
+	// knownStarts remembers what starts lists.
+	knownStarts []*source
 	project     Project
 	// root is the folder that the project's paths leave out, with its slash.
 	root string

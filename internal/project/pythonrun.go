@@ -47,16 +47,16 @@ func (s *source) topLevel() []statement {
 	from, at, depth := 0, 0, 0
 	for line := range bytes.Lines(s.code) {
 		if depth <= 0 && !bytes.ContainsAny(line[:1], " \t\r\n") {
-			s.addStatement(from, at)
+			s.addPythonStatement(from, at)
 			from, depth = at, 0
 		}
 		at, depth = at+len(line), depth+bracketsOpened(line)
 	}
-	s.addStatement(from, at)
+	s.addPythonStatement(from, at)
 	return s.statements
 }
 
-func (s *source) addStatement(from, to int) {
+func (s *source) addPythonStatement(from, to int) {
 	code, text := s.code[from:to], s.uncommented[from:to]
 	if importHead.Match(code) {
 		for _, parts := range importedAs.FindAllSubmatch(code, -1) {

@@ -28,6 +28,8 @@ type ruleSet struct {
 	AidNames        namePattern                 `yaml:"aid_names"`
 	BuildFiles      namePattern                 `yaml:"build_files"`
 	BuildsAll       language.Pattern            `yaml:"builds_all"`
+	StaleNames      namePattern                 `yaml:"stale_names"`
+	IncludeFolders  namePattern                 `yaml:"include_folders"`
 	OwnSamples      namePattern                 `yaml:"own_samples"`
 	StandardHeaders namePattern                 `yaml:"standard_headers"`
 	Template        language.Pattern            `yaml:"template"`

@@ -93,8 +93,8 @@ func (c *Contents) KeepAnswer(file intake.File) (ref blob.Ref, changed bool, err
 	return ref, hex.EncodeToString(saved.Sum(nil)) != ref.Hash, err
 }
 
-// keepAsIs is KeepRaw for a file of a test's working folder.
-func (c *Contents) keepAsIs(file intake.File) (grading.SourceFile, error) {
+// KeepAsIs is KeepRaw for a file of a test's working folder.
+func (c *Contents) KeepAsIs(file intake.File) (grading.SourceFile, error) {
 	content, err := c.KeepRaw(file)
 	if err != nil {
 		return grading.SourceFile{}, err

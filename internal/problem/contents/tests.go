@@ -123,7 +123,7 @@ func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 		return nil, err
 	}
 	for _, file := range t.extra[name] {
-		kept, err := t.keepAsIs(file)
+		kept, err := t.KeepAsIs(file)
 		if err != nil {
 			return nil, err
 		}

@@ -65,11 +65,11 @@ func (r *reader) add(d *draft) (err error) {
 		}
 	}
 	for _, file := range d.extra {
-		content, err := r.KeepRaw(file)
+		kept, err := r.KeepAsIs(file)
 		if err != nil {
 			return err
 		}
-		test.Files = append(test.Files, grading.SourceFile{Path: file.Path, Content: content})
+		test.Files = append(test.Files, kept)
 	}
 	r.loaded.Datasets = append(r.loaded.Datasets, grading.Dataset{Name: d.name, Cases: 1, AnswerSize: test.Answer.Size, Test: test})
 	return nil
