@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ func TestABuildCommandTakesThePlaceOfCompiling(t *testing.T) {
 	expectGrades(t, site, 3, map[string]gradedAs{
 		"plain":   {testkit.Files{"Makefile": makefile, "sum.c": cSum}, "AC", ""},
 		"windows": {testkit.Files{"hw/Makefile": strings.ReplaceAll(makefile, "\n", "\r\n"), "hw/sum.c": cSum, "report.pdf": ""}, "AC", ""},
+		"stray":   {testkit.Files{"hw/Makefile": makefile, "hw/sum.c": cSum, "notes.txt": "", "try.py": ""}, "AC", ""},
+		"folders": {testkit.Files{"Makefile": "all:\n\tcc -o bin/sum sum.c\n", "sum.c": cSum, "bin/.gitkeep": ""}, "AC", ""},
 		"stale":   {testkit.Files{"Makefile": makefile, "sum.c": "int main(void) { return 0; }", "sum": "\x7fELF"}, "WA", ""},
 		"broken":  {testkit.Files{"Makefile": makefile, "sum.c": "int main(void) { return missing; }"}, "CE", "missing"},
 		"no-rule": {testkit.Files{"sum.c": cSum}, "CE", "makefile"},
@@ -48,10 +51,11 @@ func TestCommandsGradeShellScriptsAndExitCodes(t *testing.T) {
 }
 
 func TestAToolThatTheGraderLacksIsNotTheStudentsFault(t *testing.T) {
-	for _, settings := range []string{"build: no-such-tool\n", "tests:\n  - {name: '0', run: no-such-tool a.py, output: '7'}\n"} {
-		t.Run(settings[:5], func(t *testing.T) {
+	for _, settings := range []string{"build: no-such-tool\n", "tests: [{run: no-such-tool 2>&1, output: '7'}]", "with: [x.sh]\ntests: [{run: sh x.sh}]"} {
+		t.Run(settings[:4], func(t *testing.T) {
 			site := sumSite(t, "python3")
 			site.Write("tests/gradestream.yaml", settings)
+			site.Write("tests/x.sh", "no-such-tool\n")
 			site.Write("ana.py", pySum)
 			if got := site.Submit("grade", "tests", "ana.py", "--format", "jsonl").Exits(3).Stdout.String(); !strings.Contains(got, "needs no-such-tool") {
 				t.Errorf("got %s", got)
@@ -110,9 +114,43 @@ func TestTheExamplesOfDriversAndCommands(t *testing.T) {
 		t.Run(example, func(t *testing.T) {
 			site := siteWithAssignment(t, example)
 			book := gradebookRows(t, site.Output("grade", "tests", "class", "--time-limit", "20s", "--format", "csv"))
-			if a, b := book["student-a"]["verdict"], book["student-b"]["verdict"]; a != "AC" || b != verdictOfB {
+			verdicts := map[string]string{}
+			for name, row := range book {
+				verdicts[strings.TrimSuffix(name, path.Ext(name))] = row["verdict"]
+			}
+			if verdicts["student-a"] != "AC" || verdicts["student-b"] != verdictOfB {
 				t.Errorf("got %v", book)
 			}
 		})
 	}
+}
+
+func TestACommandFindsTheSourceThatItNames(t *testing.T) {
+	site := programSite(t, "python3")
+	site.Write("tests/gradestream.yaml", "tests: [{run: echo 3 4 | python3 sum.py, output: '7'}]")
+	expectGrades(t, site, 0, map[string]gradedAs{
+		"nested":   {testkit.Files{"lab/sum.py": pySum, "scratch.py": "print(1)"}, "AC", ""},
+		"capital":  {testkit.Files{"Sum.py": pySum}, "AC", "Sum.py was taken for it"},
+		"misnamed": {testkit.Files{"hw1.py": pySum}, "AC", "hw1.py was taken for it"},
+	})
+}
+
+func TestTheTeachersMakefileCounts(t *testing.T) {
+	site := sumSite(t, "gcc", "make")
+	testkit.Files{"gradestream.yaml": "build: make\nwith: [Makefile]", "Makefile": makefile}.Write(t, site.Dir+"/tests")
+	expectGrades(t, site, 0, map[string]gradedAs{
+		"ana": {testkit.Files{"makefile": "all:\n\tcc -o sum other.c\n", "other.c": cSum, "sum.c": "int main(void) { return 0; }"}, "WA", ""},
+	})
+}
+
+func TestUnitTestsMayStartWhatTheBuildMade(t *testing.T) {
+	site := programSite(t, "gcc", "python3")
+	testkit.Files{
+		"gradestream.yaml": "build: cc -o sum sum.c",
+		"test_sum.py": "import subprocess, unittest\nclass T(unittest.TestCase):\n" +
+			"    def test_sum(self): self.assertEqual(subprocess.check_output('./sum', input=b'3 4'), b'7\\n')\n",
+	}.Write(t, site.Dir+"/tests")
+	expectGrades(t, site, 0, map[string]gradedAs{
+		"right": {testkit.Files{"sum.c": cSum}, "AC", ""}, "wrong": {testkit.Files{"sum.c": "int main(void) { return 0; }"}, "WA", ""},
+	})
 }

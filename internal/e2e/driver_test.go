@@ -50,6 +50,12 @@ func TestTheTeachersMainWinsInEveryLanguage(t *testing.T) {
 		"c-own-main":   {testkit.Files{"src/add.c": cAdd, "src/main.c": "int main(void) { return broken; }"}, "AC", ""},
 		"c-own-driver": {testkit.Files{"add.c": strings.Replace(cAdd, "+", "-", 1), "driver.c": stdio + `int main(void) { puts("7"); }`}, "WA", "in place of driver.c"},
 		"c-all-in-one": {testkit.Files{"driver.c": cDemo}, "AC", ""},
+		"c-same-name":  {testkit.Files{"driver.c": cAdd, "util.c": "int twice(int a) { return 2 * a; }"}, "AC", ""},
+		"py-package":   {testkit.Files{"solution.py": "from pkg.driver import add\n", "pkg/driver.py": pyAdd}, "AC", ""},
+		"java-packages": {testkit.Files{
+			"hw/Calc.java":   "package hw;\npublic class Calc { public static int zero; static int add(int a, int b) { return hw.util.U.sum(a, b); } }",
+			"hw/util/U.java": "package hw.util;\nimport hw.Calc;\npublic class U { public static int sum(int a, int b) { return a + b + Calc.zero; } }",
+		}, "AC", ""},
 		"c-no-add":     {testkit.Files{"sum.c": stdio + `int main(void) { puts("7"); }`}, "CE", "add"},
 		"c-warns":      {testkit.Files{"sum.c": "int add(int a, int b) { int unused; return a + b; }"}, "CE", "unused"},
 		"c-versions":   {testkit.Files{"a.c": cAdd, "b.c": cAdd + "int other;"}, "UNGRADED", "a.c, b.c"},
@@ -101,9 +107,23 @@ func TestAPackagesIncludedMainWins(t *testing.T) {
 		"p/include/c/driver.c": cDriver, "p/include/java/Driver.java": javaDriver, "class/ana.c": cDemo, "class/Calc.java": javaDemo,
 	}.Write(t, site.Dir)
 	records := firstRecords(t, site, 0, "grade", "p", "class", "--time-limit", "20s")
-	for _, name := range []string{"ana", "Calc"} {
+	for _, name := range []string{"ana.c", "Calc.java"} {
 		if r := records[name]; r.Verdict != "AC" {
 			t.Errorf("%s: got %s %q", name, r.Verdict, r.Message)
 		}
 	}
+}
+
+func TestAModuleNamedAsALibraryIsTheStudents(t *testing.T) {
+	site := sumSite(t, "python3")
+	testkit.Files{"gradestream.yaml": "with: [driver.py]", "driver.py": "from statistics import add\nprint(add(3, 4))\n"}.Write(t, site.Dir+"/tests")
+	expectGrades(t, site, 0, map[string]gradedAs{"wrong": {testkit.Files{"mine.py": "def add(a, b): return 0\n"}, "WA", "mine.py was taken"}})
+}
+
+func TestALibraryIsNotTakenFromTheHandIn(t *testing.T) {
+	site := sumSite(t, "python3")
+	testkit.Files{
+		"gradestream.yaml": "with: [driver.py]", "driver.py": "import math, solution\nopen('solution.py')\nprint(solution.add(3, int(math.sqrt(16))))\n",
+	}.Write(t, site.Dir+"/tests")
+	expectGrades(t, site, 0, map[string]gradedAs{"ana": {testkit.Files{"hw/solution.py": pyAdd, "hw/old.py": "def sqrt(x): return 0\n", "cv.pdf": ""}, "AC", ""}})
 }

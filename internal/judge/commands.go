@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
-	"gradestream/internal/project"
 	"gradestream/internal/runner"
 	"gradestream/internal/text"
 )
@@ -22,7 +21,6 @@ var (
 	calledByName = regexp.MustCompile(`(?:^|[\s;&|(])\./([\w.+-]+)(?:$|[\s;&|)<>])`)
 	buildTool    = regexp.MustCompile(`(?:^|[\s;&|(])(?:make|cmake|cc|gcc|g\+\+|c\+\+|clang|clang\+\+|go|javac|rustc|cargo|mvn|gradle)(?:$|[\s;&|)])`)
 	installer    = regexp.MustCompile(`\b(?:pip3?|apt|apt-get|npm|conda|gem)\b.*\b(?:install|update|ci)\b`)
-	notFound     = regexp.MustCompile(`(?m)^(?:ba)?sh: (?:line )?\d+: ([\w.+-]+): (?:command )?not found$`)
 )
 
 // commands is how a hand-in runs under a problem's shell commands.
@@ -33,6 +31,8 @@ type commands struct {
 	files []string
 	// start, if set, is the command that starts what was built.
 	start string
+	// failedInstalls holds the setup steps that could not install something.
+	failedInstalls string
 	// fault, if set, is why nothing can be judged, through no fault of the hand-in.
 	fault string
 }
@@ -56,12 +56,13 @@ func (e *evaluation) buildProgram(ctx context.Context, program *grading.Program)
 
 func (e *evaluation) buildTree(ctx context.Context, program *grading.Program) (release func(), err error) {
 	assignment := &e.problem.Assignment
-	files := slices.Concat(assignment.With, withoutOuterFolder(program.HandedIn))
+	files := slices.Concat(assignment.With, withoutRivalMakefile(program.HandedIn, assignment.With))
 	e.build, release, err = e.runner.Tree(ctx, program.Language, files, assignment.Build, e.blobs, e.problem.Limits)
 	if err != nil {
 		return release, err
 	}
-	e.commands = &commands{tree: e.build, fault: e.missingTool(assignment.Build, e.build.CompileError)}
+	e.commands = &commands{tree: e.build}
+	e.commands.fault = e.missingTool(assignment.Build, e.build.CompileError)
 	for _, file := range files {
 		e.commands.files = append(e.commands.files, file.Path)
 	}
@@ -80,6 +81,17 @@ func (e *evaluation) buildTree(ctx context.Context, program *grading.Program) (r
 	return release, nil
 }
 
+// withoutRivalMakefile drops a hand-in's makefile, which make would prefer to the teacher's Makefile.
+func withoutRivalMakefile(own, teachers []grading.SourceFile) []grading.SourceFile {
+	isMakefile := func(file grading.SourceFile) bool {
+		return strings.EqualFold(file.Path, "makefile") || file.Path == "GNUmakefile"
+	}
+	if !slices.ContainsFunc(teachers, isMakefile) {
+		return own
+	}
+	return slices.DeleteFunc(slices.Clone(own), isMakefile)
+}
+
 // likeliestPrograms narrows what a build made by the first of some names that fits.
 func likeliestPrograms(made []string, names ...string) []string {
 	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
@@ -89,30 +101,6 @@ func likeliestPrograms(made []string, names ...string) []string {
 		}
 	}
 	return made
-}
-
-// withoutOuterFolder drops the folder around a project, so that commands run where its author ran them.
-func withoutOuterFolder(files []grading.SourceFile) []grading.SourceFile {
-	files = slices.Clone(files)
-	for {
-		outer := ""
-		for _, file := range files {
-			if project.IsDocument(file.Path) {
-				continue
-			}
-			folder, _, isInside := strings.Cut(file.Path, "/")
-			if !isInside || outer != "" && folder != outer || project.IsSourceFolder(folder) {
-				return files
-			}
-			outer = folder
-		}
-		if outer == "" {
-			return files
-		}
-		for i := range files {
-			files[i].Path = strings.TrimPrefix(files[i].Path, outer+"/")
-		}
-	}
 }
 
 // needsCompiler reports whether some test starts a program that no command builds.
@@ -164,6 +152,7 @@ func (e *evaluation) runSetup(ctx context.Context, setup string, job *runner.Job
 		return err == nil, err
 	}
 	if outcome.Refused.Network || installer.MatchString(setup) && !buildTool.MatchString(setup) {
+		e.commands.failedInstalls += " " + setup
 		e.note(fmt.Sprintf("The setup step %q failed, since commands cannot reach a network or install anything. The test ran without it.", oneLine(setup)))
 		return true, nil
 	}
@@ -175,21 +164,4 @@ func (e *evaluation) runSetup(ctx context.Context, setup string, job *runner.Job
 	span.Verdict, span.Message = grading.CE, "the setup step failed: "+text.Excerpt([]byte(text.FirstError(said)), maxCauseSize)
 	span.Details = []grading.Detail{{Case: span.FirstCase, Verdict: grading.CE, Message: said}}
 	return false, nil
-}
-
-// missingTool says what to install, if the teacher's command calls a program that this worker lacks.
-func (e *evaluation) missingTool(command, said string) string {
-	for _, parts := range notFound.FindAllStringSubmatch(said, -1) {
-		if tool := parts[1]; strings.Contains(command, tool) && !e.build.HasTool(tool) {
-			return fmt.Sprintf("the command needs %s, which is not installed on the grader", tool)
-		}
-	}
-	return ""
-}
-
-// blameMissingTool takes back the verdict of a test whose command this worker cannot run.
-func (e *evaluation) blameMissingTool(run endedRun, span *grading.Span) {
-	if fault := e.missingTool(run.rules.Run, run.outcome.Stderr); fault != "" && !span.Verdict.Passed() {
-		span.Verdict, span.Message, span.Details = grading.JE, fault, nil
-	}
 }

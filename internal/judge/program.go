@@ -146,7 +146,7 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, rules
 			err = checker.judge(ctx, output, span)
 		}
 		explainWrongOutput(outcome.Refused, span)
-		e.blameMissingTool(run, span)
+		e.blameMissingTool(run, output, span)
 		return err
 	}
 	if rules.AnyOutput {
@@ -158,7 +158,7 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, rules
 			return err
 		}
 	}
-	defer e.blameMissingTool(run, span)
+	defer e.blameMissingTool(run, output, span)
 	return e.recordFailedRun(ctx, run, span)
 }
 

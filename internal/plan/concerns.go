@@ -20,6 +20,7 @@ const (
 	concernNoExercise
 	concernExerciseName
 	concernStart
+	concernFitted
 	concernEncoding
 	concernUnwrapped
 	concernAttempts
@@ -35,6 +36,7 @@ var concernTexts = [concernCount]string{
 	concernNoExercise:   "UNGRADED, since no file is named after the exercise",
 	concernExerciseName: "with an exercise's name spelt otherwise",
 	concernStart:        "with a start that was chosen among several",
+	concernFitted:       "with files that were fitted to the teacher's files or commands",
 	concernEncoding:     "with a file whose encoding was guessed; --encoding names it",
 	concernUnwrapped:    "with source code in a notebook or a .txt file",
 	concernAttempts:     "with earlier attempts that do not count",

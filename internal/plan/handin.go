@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -34,8 +33,6 @@ type handIn struct {
 	optional []string
 	// files are its files, with notebooks and the like under the names of their sources.
 	files []intake.File
-	// unwrapped are the paths of those sources.
-	unwrapped []string
 	// used are the paths that count. support are those that do not, and need no mention.
 	used, support []string
 	// reasons say, by path, why a file does not count, where that is not evident.
@@ -109,7 +106,6 @@ func (h *handIn) unwrapSources(languages language.Set) (notes map[string]string)
 			h.unwrapNotebook(i, name, book, notes)
 		}
 	}
-	h.unwrapped = slices.Collect(maps.Keys(notes))
 	return notes
 }
 

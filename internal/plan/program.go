@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -38,6 +39,7 @@ func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 	takeAll = takeAll && len(problem.Assignment.With) == 0
 	// A header may be all that the teacher's code needs.
 	hasSource := slices.ContainsFunc(sources, func(f intake.File) bool { return lang.Compiles(f.Path) || len(problem.Assignment.With) > 0 })
+	hasSource = hasSource || problem.HasUnitTests() && problem.Assignment.Build != ""
 	if takeAll || isLone || len(sources) > intake.MaxSourceFiles || !hasSource {
 		program, used, err := h.decoder.ReadProgram(h.files, lang, problem.Limits.Source, p.spool)
 		h.submission.Program, h.used = program, used
@@ -67,7 +69,7 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, problem *grading.Pr
 		return err
 	}
 	byPath, limit := map[string]intake.File{}, problem.Limits.Source
-	input := project.HandIn{Teachers: teachers, Unwrapped: h.unwrapped, Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
+	input := project.HandIn{Teachers: teachers, Unwrapped: slices.Collect(maps.Keys(h.unwrapped)), Read: func(name string) []byte { return byPath[name].Head(maxProjectFile) }}
 	for _, file := range h.files {
 		if file.Unusable != "" {
 			continue
@@ -102,7 +104,11 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, problem *grading.Pr
 		h.used = append(h.used, found.Main)
 	}
 	h.support = found.Support
-	h.note(concernStart, found.Notes...)
+	if len(teachers) > 0 {
+		h.note(concernFitted, found.Notes...)
+	} else {
+		h.note(concernStart, found.Notes...)
+	}
 	return p.storeProject(h, found, func(name string) (intake.File, []byte) { return byPath[name], contents[name] }, limit)
 }
 

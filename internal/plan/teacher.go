@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -100,33 +98,5 @@ func (p *Plan) keepHandIn(h *handIn) (kept []string, err error) {
 
 // isCode reports whether a file is one that line ends from Windows would break.
 func (p *Plan) isCode(h *handIn, file intake.File, content []byte) bool {
-	isMakefile := strings.HasSuffix(strings.ToLower(path.Base(file.Path)), "makefile") || file.Ext() == ".mk"
-	return p.isSourceOrHeader(h, file) || isMakefile || project.ForeignLanguage(file.Path) != "" || bytes.HasPrefix(content, []byte("#!"))
-}
-
-// readForCommands takes a hand-in whole, for the problem's commands. Its program is found as well, for tests that start it.
-func (p *Plan) readForCommands(h *handIn, lang *language.Definition) (err error) {
-	problem := &p.Manifest.Problems[h.submission.Problem]
-	if lang == nil && h.foreignSource() == "" {
-		return nil
-	}
-	notes, concerns := h.submission.Notes, h.concerns
-	if lang != nil {
-		if err := p.readProgram(h, lang); err != nil {
-			return err
-		}
-	}
-	if !problem.StartsProgram() {
-		// What the commands start is for them to say.
-		h.submission.Ungraded, h.submission.Notes, h.concerns = "", notes, concerns
-	} else if h.submission.Program == nil && problem.Assignment.Build == "" {
-		return nil
-	}
-	if h.submission.Program == nil {
-		h.submission.Ungraded, h.submission.Notes, h.concerns = "", notes, concerns
-		h.submission.Program = &grading.Program{Language: cmp.Or(lang, language.Script()).Name}
-	}
-	h.submission.Kind = grading.ProgramPart
-	h.used, err = p.keepHandIn(h)
-	return err
+	return p.isSourceOrHeader(h, file) || project.IsMakefile(file.Path) || file.Ext() == ".mk" || project.ForeignLanguage(file.Path) != "" || bytes.HasPrefix(content, []byte("#!"))
 }

@@ -135,7 +135,8 @@ type finder struct {
 	sources []*source
 	// programs remembers what each start leads to.
 	programs map[*source][]*source
-	aliases  []alias
+	// unanswered are the teacher's imports that name no file, and aliases the sources that were taken for them.
+	unanswered, aliases []wantedModule
 	// runReads remembers readsWhenRun, and pathFolders addedFolders.
 	runReads    map[*source]bool
 	pathFolders []string
@@ -170,6 +171,7 @@ func newFinder(handIn HandIn, opts Options) *finder {
 			s.uses = f.where(func(other *source) bool { return other != s && other.lang == s.lang })
 		}
 	}
+	f.findModulesByContent()
 	f.linkFromStartFolders()
 	f.findRivals()
 	return f

@@ -63,7 +63,7 @@ func (f *finder) addImport(s *source, module string) {
 		}
 	}
 	if s.isTeachers && !strings.HasPrefix(s.stem(), ownPrefix) && !f.findModuleAnywhere(s, name) {
-		f.findModuleByContent(s, name)
+		f.unanswered = append(f.unanswered, wantedModule{name, s})
 	}
 	if s.isTeachers {
 		return
@@ -153,6 +153,12 @@ func (f *finder) layOutPython(start *source, needed []*source) {
 	isModule := slices.Contains(start.imports, pythonImport{})
 	// The program may name them from its author's working folder.
 	lastRoots := append(slices.Compact(added), f.addAliases(needed)...)
+	if start.isTeachers && len(roots) == 1 {
+		// A test may open or run the file by its name.
+		for _, s := range filter(needed, func(s *source) bool { return !s.isTeachers && strings.HasPrefix(s.Path, roots[0]+"/") }) {
+			f.add(s.as(strings.TrimPrefix(s.Path, roots[0]+"/"), true))
+		}
+	}
 	if len(roots)+len(lastRoots) == 0 && !isModule {
 		return
 	}

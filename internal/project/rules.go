@@ -20,7 +20,7 @@ var rulesFile []byte
 // ruleSet is rules.yaml, which explains each key.
 type ruleSet struct {
 	ProjectFiles    namePattern                 `yaml:"project_files"`
-	Documents       namePattern                 `yaml:"documents"`
+	PythonLibraries []string                    `yaml:"python_libraries"`
 	SourceFolders   namePattern                 `yaml:"source_folders"`
 	SupportNames    namePattern                 `yaml:"support_names"`
 	TestNames       namePattern                 `yaml:"test_names"`
@@ -101,8 +101,10 @@ func ForeignLanguage(name string) string {
 	return ""
 }
 
-// IsDocument reports whether a file is for people to read, and so says nothing of where a project begins.
-func IsDocument(name string) bool { return rules().Documents.MatchString(name) }
-
 // IsSourceFolder reports whether a folder's name is that of a part of a project, and not of the project.
 func IsSourceFolder(name string) bool { return rules().SourceFolders.MatchString(name) }
+
+// IsMakefile reports whether make would read a file by itself.
+func IsMakefile(name string) bool {
+	return slices.Contains([]string{"makefile", "gnumakefile"}, strings.ToLower(path.Base(name)))
+}

@@ -4,8 +4,7 @@
 project_files: >-
   (^|/)(makefile|gnumakefile|cmakelists\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|gradle\.properties|(gradle|\.mvn)/wrapper/.*|go\.(mod|sum)|requirements.*\.txt|pyproject\.toml|setup\.cfg|pipfile(\.lock)?|.*\.lock|readme(\..*)?|licen[cs]e(\..*)?|a\.out|.*\.(o|obj|a|so|dll|exe|class|pyc|gch|mk|cmake|sln|vcxproj(\..*)?|cbp|dev|iml))$
 
-# Commands run in the one folder that holds all files but documents, unless its name is that of a part of a project.
-documents: '(^|/)(readme[^/]*|.*\.(pdf|docx?|odt|md|png|jpe?g))$'
+# Commands run in the one folder that holds all code, unless its name is that of a part of a project.
 source_folders: '^(src|source|lib|include|app|bin|tests?)$'
 
 # Sources that build or test a program. One counts only if nothing else is left, or if another source uses it.
@@ -68,6 +67,27 @@ families:
   - kind: other
     start: '\S'
     reads_input: '(?i)stdin|\bread(_?line)?\b|\bgets\b'
+
+# A teacher's import of one of these means the library, unless nothing else of theirs leads to the hand-in.
+python_libraries: [
+  abc, aifc, antigravity, argparse, array, ast, asynchat, asyncio, asyncore, atexit, audioop, base64, bdb, binascii,
+  bisect, builtins, bz2, cProfile, calendar, cgi, cgitb, chunk, cmath, cmd, code, codecs, codeop, collections, colorsys,
+  compileall, concurrent, configparser, contextlib, contextvars, copy, copyreg, crypt, csv, ctypes, curses, dataclasses,
+  datetime, dbm, decimal, difflib, dis, distutils, doctest, email, encodings, ensurepip, enum, errno, faulthandler,
+  fcntl, filecmp, fileinput, fnmatch, fractions, ftplib, functools, gc, genericpath, getopt, getpass, gettext, glob,
+  graphlib, grp, gzip, hashlib, heapq, hmac, html, http, idlelib, imaplib, imghdr, imp, importlib, inspect, io,
+  ipaddress, itertools, json, keyword, lib2to3, linecache, locale, logging, lzma, mailbox, mailcap, marshal, math,
+  mimetypes, mmap, modulefinder, msilib, msvcrt, multiprocessing, netrc, nis, nntplib, nt, ntpath, nturl2path, numbers,
+  opcode, operator, optparse, os, ossaudiodev, pathlib, pdb, pickle, pickletools, pipes, pkgutil, platform, plistlib,
+  poplib, posix, posixpath, pprint, profile, pstats, pty, pwd, py_compile, pyclbr, pydoc, pydoc_data, pyexpat, queue,
+  quopri, random, re, readline, reprlib, resource, rlcompleter, runpy, sched, secrets, select, selectors, shelve, shlex,
+  shutil, signal, site, smtpd, smtplib, sndhdr, socket, socketserver, spwd, sqlite3, sre_compile, sre_constants,
+  sre_parse, ssl, stat, statistics, string, stringprep, struct, subprocess, sunau, symtable, sys, sysconfig, syslog,
+  tabnanny, tarfile, telnetlib, tempfile, termios, textwrap, this, threading, time, timeit, tkinter, token, tokenize,
+  tomllib, trace, traceback, tracemalloc, tty, turtle, turtledemo, types, typing, unicodedata, unittest, urllib, uu,
+  uuid, venv, warnings, wave, weakref, webbrowser, winreg, winsound, wsgiref, xdrlib, xml, xmlrpc, zipapp, zipfile,
+  zipimport, zlib, zoneinfo, pytest, hypothesis, mock, nose, numpy, pandas, scipy, sympy, matplotlib, sklearn, torch,
+  requests, yaml, gradescope_utils]
 
 # Languages that are not built in, by their extensions. A language file may add any of them.
 foreign:

@@ -27,7 +27,7 @@ func replaces(teachers, own string) bool {
 func (f *finder) addTeachersSources() {
 	for _, file := range f.Teachers {
 		f.Others = slices.DeleteFunc(slices.Clone(f.Others), func(own string) bool { return replaces(file.Path, own) })
-		for _, own := range f.where(func(s *source) bool { return !s.isTeachers && replaces(file.Path, s.Path) }) {
+		for _, own := range f.where(func(s *source) bool { return s.Path == file.Path || replaces(file.Path, s.Path) && !f.isInPackage(s) }) {
 			f.setReplacedAside(own, file)
 		}
 	}
@@ -47,8 +47,10 @@ func (f *finder) addTeachersSources() {
 
 func (f *finder) setReplacedAside(own *source, teachers language.File) {
 	isChanged := !bytes.Equal(bytes.TrimSpace(own.Content), bytes.TrimSpace(teachers.Content))
-	// A whole solution may be named main.c, as the teacher's driver is.
-	if isChanged && own.canStart() && !slices.ContainsFunc(f.sources, func(s *source) bool { return s != own && !s.isHeader }) {
+	isDriver := newSource(teachers, f.opts.Languages).canStart() && driverName.MatchString(own.stem())
+	// The solution may be in a main.c, which is the driver's name too. Java ties a class to its file's name.
+	if isChanged && isDriver && own.family.Kind != kindJava {
+		f.notef("The teacher's %s starts the program in place of %s.", teachers.Path, own.Path)
 		own.Path = path.Join(own.dir(), "own_"+path.Base(own.Path))
 		return
 	}
@@ -57,6 +59,17 @@ func (f *finder) setReplacedAside(own *source, teachers language.File) {
 	}
 	f.project.Support = append(f.project.Support, own.Path)
 	f.sources = slices.DeleteFunc(f.sources, func(s *source) bool { return s == own })
+}
+
+// isInPackage reports whether a Python module is imported by a path that holds its folder, and so differs from one at the top.
+func (f *finder) isInPackage(own *source) bool {
+	folder := path.Base(own.dir())
+	return own.family.Kind == kindPython && folder != "." && slices.ContainsFunc(f.sources, func(user *source) bool {
+		return slices.ContainsFunc(importLine.FindAll(user.code, -1), func(line []byte) bool {
+			words := wordsOf(line)
+			return words[own.stem()] && (words[folder] || user.dir() == own.dir() && bytes.Contains(line, []byte("from .")))
+		})
+	})
 }
 
 // goFolder is where the teacher's Go files must lie to be in the hand-in's package.

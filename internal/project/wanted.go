@@ -10,15 +10,12 @@ import (
 
 // A teacher's file asks for the hand-in by a name, a folder or a package that its author may not have used.
 
-// aliasFolder holds modules under the names that the teacher imports. It is last on Python's path, so that no library is hidden.
-const aliasFolder = ownPrefix + "modules"
-
 var pythonDefinition = regexp.MustCompile(`(?m)^(?:(?:async\s+)?def\s+|class\s+)([\p{L}\p{N}_]+)|^([\p{L}\p{N}_]+)\s*(?::[^=\n]*)?=`)
 
-// alias is a source that is imported under another name.
-type alias struct {
-	module string
-	of     *source
+// wantedModule is a name that the teacher imports, with the source that asks for it or that stands in for it.
+type wantedModule struct {
+	name   string
+	source *source
 }
 
 // standInFor finds the source that a teacher's #include means, where no file has that name.
@@ -73,18 +70,38 @@ func (s *source) standsFor(module string) {
 	}
 }
 
-// findModuleByContent answers a teacher's import with the source that defines most of what is taken from that module.
-func (f *finder) findModuleByContent(s *source, module string) {
-	if strings.Contains(module, ".") {
+// findModulesByContent answers the teacher's imports that name no file of the hand-in.
+func (f *finder) findModulesByContent() {
+	isLibrary := func(module wantedModule) bool { return slices.Contains(rules().PythonLibraries, module.name) }
+	for _, module := range f.unanswered {
+		if !isLibrary(module) {
+			f.findModuleByContent(module, namesTakenFrom(module.name, module.source.code))
+		}
+	}
+	if slices.ContainsFunc(f.sources, func(s *source) bool { return s.isTeachers && f.leadsToOwnSource(s) }) {
 		return
 	}
-	wanted := namesTakenFrom(module, s.code)
+	// The assignment may be to write a queue.py.
+	for _, module := range f.unanswered {
+		if isLibrary(module) {
+			wanted := namesTakenFrom(module.name, module.source.code)
+			delete(wanted, "main")
+			f.findModuleByContent(module, wanted)
+		}
+	}
+}
+
+// findModuleByContent takes the source that defines most of the wanted names, unless it is imported as itself.
+func (f *finder) findModuleByContent(module wantedModule, wanted map[string]bool) {
+	if strings.Contains(module.name, ".") {
+		return
+	}
 	var best []*source
 	most := 1
 	for _, own := range f.where(func(own *source) bool { return !own.isTeachers && own.family.Kind == kindPython }) {
 		count := 0
 		for _, parts := range pythonDefinition.FindAllSubmatch(own.code, -1) {
-			if wanted[string(parts[1])+string(parts[2])] {
+			if wanted[string(parts[1])+string(parts[2])] && !slices.Contains(module.source.modules, own.stem()) {
 				count++
 			}
 		}
@@ -99,9 +116,9 @@ func (f *finder) findModuleByContent(s *source, module string) {
 		best = named
 	}
 	for _, own := range best {
-		own.standsFor(module)
-		s.uses = append(s.uses, own)
-		if found := (alias{module, own}); !slices.Contains(f.aliases, found) {
+		own.standsFor(module.name)
+		module.source.uses = append(module.source.uses, own)
+		if found := (wantedModule{module.name, own}); !slices.Contains(f.aliases, found) {
 			f.aliases = append(f.aliases, found)
 		}
 	}
@@ -130,13 +147,13 @@ func namesTakenFrom(module string, code []byte) map[string]bool {
 	return names
 }
 
-// addAliases returns the folders that the aliased modules need at the end of Python's path.
+// addAliases puts each stand-in under the name that is wanted. It returns their folders, where their own imports lie.
 func (f *finder) addAliases(needed []*source) (folders []string) {
-	for _, a := range f.aliases {
-		if slices.Contains(needed, a.of) {
-			f.add(a.of.as(path.Join(aliasFolder, a.module+".py"), true))
-			f.notef("There is no %s.py, which the teacher's code imports, so %s was taken for it.", a.module, a.of.from)
-			folders = append(folders, aliasFolder, a.of.dir())
+	for _, alias := range f.aliases {
+		if slices.Contains(needed, alias.source) {
+			f.add(alias.source.as(alias.name+".py", true))
+			f.notef("There is no %s.py, which the teacher's code imports, so %s was taken for it.", alias.name, alias.source.from)
+			folders = append(folders, alias.source.dir())
 		}
 	}
 	return folders
@@ -156,9 +173,10 @@ func (f *finder) joinJavaPackages() {
 		if len(wanted) == 0 || slices.ContainsFunc(wanted, teachers.seesPackageOf) {
 			continue
 		}
-		from, to := packageOf(wanted[0]), packageOf(teachers)
-		for _, s := range filter(own, func(s *source) bool { return packageOf(s) == from }) {
-			s.moveToPackage(to)
+		// All of them move, since no other package can see the default one.
+		qualifier := qualifierOf(own)
+		for _, s := range own {
+			s.moveToPackage(packageOf(teachers), qualifier)
 		}
 		f.notef("%s was moved to the package of the teacher's %s.", wanted[0].from, teachers.from)
 	}
@@ -166,7 +184,19 @@ func (f *finder) joinJavaPackages() {
 
 var packageStatement = regexp.MustCompile(`\bpackage\s+[\p{L}\p{N}_$.]+\s*;`)
 
-func (s *source) moveToPackage(name string) {
+// qualifierOf matches an import of a class from the sources' packages, or such a package's name before a class.
+func qualifierOf(sources []*source) *regexp.Regexp {
+	names := []string{ownPrefix}
+	for _, s := range sources {
+		if name := packageOf(s); name != "" {
+			names = append(names, regexp.QuoteMeta(name))
+		}
+	}
+	packages := `(?:` + strings.Join(names, "|") + `)\.`
+	return regexp.MustCompile(`\bimport[ \t]+` + packages + `(?:\w+|\*)[ \t]*;|(^|[^\w.])` + packages + `(\p{Lu})`)
+}
+
+func (s *source) moveToPackage(name string, qualifier *regexp.Regexp) {
 	statement, at := "", []int{0, 0}
 	if name != "" {
 		statement = "package " + name + ";"
@@ -175,5 +205,6 @@ func (s *source) moveToPackage(name string) {
 		at = found
 	}
 	s.Content = slices.Concat(s.Content[:at[0]], []byte(statement), s.Content[at[1]:])
+	s.Content = qualifier.ReplaceAll(s.Content, []byte("$1$2"))
 	s.rewritten, s.uncommented, s.code = s.Content, s.lang.WithoutComments(s.Content), s.lang.Code(s.Content)
 }

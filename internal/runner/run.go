@@ -88,7 +88,7 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	spec.Path, spec.Args, spec.Env = command.Args[0], append(command.Args, job.Args...), command.Env
+	spec.Path, spec.Args, spec.Env = command.Args[0], slices.Concat(command.Args, job.Args), command.Env
 	raw, err := b.installed.box.Run(ctx, spec)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run a %s program: %w", b.Title, err)

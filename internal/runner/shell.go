@@ -30,6 +30,9 @@ func (b *Build) shellCommand(script string, place *language.Place) (language.Com
 	if strings.Contains(script, "sudo") {
 		script = withoutSudo + script
 	}
+	if strings.Contains(script, "python ") && !b.HasTool("python") {
+		script = `python() { python3 "$@"; }; ` + script
+	}
 	command.Args = append(command.Args, script, filepath.Base(shell))
 	// Without a network, pip would try for many seconds.
 	command.Env = append(command.Env, "PIP_RETRIES=0", "PIP_DISABLE_PIP_VERSION_CHECK=1")

@@ -32,7 +32,7 @@ func assignmentCauses(old, current *grading.Problem) (lines []string) {
 	lines = noteChange(lines, "exercise of", orNone(before.ExerciseOf), orNone(after.ExerciseOf))
 	lines = noteChange(lines, "solution", solutionOf(old), solutionOf(current))
 	if old.Reference != nil && current.Reference != nil && solutionOf(old) == solutionOf(current) &&
-		changedFiles(old.Reference.Program.Files, current.Reference.Program.Files) != nil {
+		changedFiles(old.Reference.Program.OwnFiles(), current.Reference.Program.OwnFiles()) != nil {
 		lines = append(lines, "solution: the source of "+solutionOf(current)+" changed")
 	}
 	if was, is := score.SchemeOf(old), score.SchemeOf(current); was.Declared() || is.Declared() {
