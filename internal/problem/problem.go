@@ -44,6 +44,8 @@ type Env struct {
 	// Match and Solution are what flags ask for, in place of a folder's own settings.
 	Match    grading.Match
 	Solution *intake.HandIn
+	// HasTolerance is set if a flag lets numbers differ.
+	HasTolerance bool
 	// AreExercises, if set, tells whether the hand-ins take the sub-folders of these names for exercises.
 	AreExercises func(names []string) bool
 }

@@ -45,6 +45,9 @@ func (c *Contents) ReadUnitTests(files []intake.File, problem *grading.Problem) 
 			c.Warn(sources.origins[file.Path] + ": its tests are left out; name it *Test.java, or list it under with")
 		}
 	}
+	if len(problem.Assignment.With) == 0 {
+		c.warnOfHelpers(joined, sources)
+	}
 	if err := c.join(slices.Concat(joined, suite.Harness), &problem.Assignment); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -75,8 +76,6 @@ func parseClassroom(file intake.File) ([]classroomTest, error) {
 	return document.Tests, nil
 }
 
-var needsNetwork = regexp.MustCompile(`\b(sudo|curl|wget|git clone|npm (i|ci)|(pip3?|apt|apt-get|npm|yarn|gem|bundle|conda) +(-\S+ +)*install)\b`)
-
 // readClassroom reads the tests of autograding.json, and joins the teacher's files that they need.
 func (r *reader) readClassroom() error {
 	file, _ := r.classroomFile()
@@ -85,7 +84,9 @@ func (r *reader) readClassroom() error {
 		return err
 	}
 	var commands []string
-	uses, lastSetup := map[string]int{}, ""
+	var earlier earlierSteps
+	var timeouts []time.Duration
+	uses := map[string]int{}
 	for i, test := range tests {
 		name := cmp.Or(strings.Join(strings.Fields(test.Name), " "), fmt.Sprintf("test%d", i+1))
 		uses[name]++
@@ -99,25 +100,36 @@ func (r *reader) readClassroom() error {
 		if r.settings.time != 0 {
 			d.Time = 0
 		}
-		if d.Setup != "" {
-			lastSetup = d.Setup
-		} else if lastSetup != "" {
-			// Classroom runs all tests in one folder, so this one may count on what an earlier one built.
-			d.Setup = "(" + lastSetup + "\n) || true"
-		}
+		d.Setup, timeouts = earlier.setupFor(d.Setup, d.Run), append(timeouts, d.Time)
 		if err := r.add(d); err != nil {
 			return err
 		}
 		commands = append(commands, test.Setup, test.Run)
 	}
 	all := strings.Join(commands, "\n")
-	if step := needsNetwork.FindString(all); step != "" {
-		r.Warnf(file, "%q cannot work, since tests have no network and no root; install what they need on the workers, and remove that step", step)
+	if steps := networkSteps(all); len(steps) > 0 {
+		r.Warnf(file, "tests have no network, so these cannot download anything: %s; install what the tests need on the workers, and use commands that work offline",
+			strings.Join(steps, ", "))
 	}
+	r.showTimeouts(timeouts)
 	if r.settings.with != nil {
 		return nil
 	}
-	return r.joinTeachersFiles(file, all)
+	return r.joinTeachersFiles(file, all, r.lookalikes(tests))
+}
+
+// showTimeouts makes the problem's time limit say what holds for its tests.
+func (r *reader) showTimeouts(timeouts []time.Duration) {
+	shortest, longest := slices.Min(timeouts), slices.Max(timeouts)
+	switch {
+	case r.settings.time != 0:
+	case len(r.settings.tests) > 0:
+		r.loaded.TimeOrigin = "for the tests of " + SettingsFile + "; those of autograding.json have their timeouts"
+	case shortest == longest:
+		r.loaded.Limits.Time, r.loaded.TimeOrigin = longest, "the timeout in autograding.json"
+	default:
+		r.loaded.Limits.Time, r.loaded.TimeOrigin = longest, fmt.Sprintf("the longest timeout in autograding.json; the shortest is %s", shortest)
+	}
 }
 
 // anchor finds ^ and $ in a regular expression, and steps over escapes and classes.
@@ -157,6 +169,10 @@ func (t classroomTest) draft(name, origin string) (*draft, error) {
 var (
 	// testPath is a path that says that it holds tests, such as tests/a.txt, tester.c, CalcTest.java or a.spec.js.
 	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit|conf|auto)?(test(s|er|ing|cases?|data|suite)?|specs?|grader?|grading)([/_.\d-]|$))|[a-z\d]Test(s|er)?[./]|(^|/)([tT]est[A-Z]|(catch|doctest)\.h(pp)?$)`)
+	// gradeWord names exercises, such as letter_grade.c, as often as it names what checks them.
+	gradeWord = regexp.MustCompile(`(?i)(^|[/_.-])(grade[/_.\d-]|grad(ing|er)[_.\d-])`)
+	// checksCode finds a test framework, or the start of another program.
+	checksCode = regexp.MustCompile(`(?i)\b(unittest|pytest|doctest|junit|gtest|subprocess|importlib|runpy|popen|pexpect|ProcessBuilder|child_process|TEST_CASE)\b`)
 	// checkingScript is a shell script that is no exercise in writing one.
 	checkingScript = regexp.MustCompile(`(?i)(^|/)[^/]*(run|check|verify|build|compile)[^/]*\.(sh|bash)$`)
 	// starterExtensions are those of what students write, beside the languages that are known.
@@ -164,17 +180,45 @@ var (
 		.hs .ml .rkt .lua .dart .s .asm .v .sql .html .css .md .sh .bash`)
 	// buildFiles are read by a tool without being named.
 	buildFiles = map[string][]string{
-		"make": {"Makefile", "makefile", "GNUmakefile"}, "cmake": {"CMakeLists.txt"}, "mvn": {"pom.xml"}, "npm": {"package.json"},
+		"make": {"Makefile", "makefile", "GNUmakefile"}, "cmake": {"CMakeLists.txt"}, "mvn": {"pom.xml"}, "mvnw": {"pom.xml"}, "npm": {"package.json"},
 		"gradle": {"build.gradle", "build.gradle.kts"}, "gradlew": {"build.gradle", "build.gradle.kts"},
 		"pytest": {"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"},
 	}
 )
 
+// lookalikes finds, by path, the starters that only have the name of a test: one named after grades,
+// or a sole program that the tests give input. Neither may show that it checks other code.
+func (r *reader) lookalikes(tests []classroomTest) map[string]bool {
+	var givenInput []string
+	for _, test := range tests {
+		if test.Input != "" {
+			for _, word := range commandWords(test.Setup + "\n" + test.Run) {
+				givenInput = append(givenInput, intake.Stem(path.Base(word)))
+			}
+		}
+	}
+	code := slices.DeleteFunc(r.free(), func(file intake.File) bool { return !r.isCode(file) || file.Ext() == ".md" })
+	found := map[string]bool{}
+	for _, file := range code {
+		if !testPath.MatchString(file.Path) || checksCode.Match(file.Head(contents.MaxSettingsSize)) {
+			continue
+		}
+		stem := intake.Stem(path.Base(file.Path))
+		// A script, or a bare "grader", more likely checks the work.
+		isChecker := file.Ext() == ".sh" || file.Ext() == ".bash" || strings.EqualFold(stem, "grader")
+		isAboutGrades := !isChecker && !testPath.MatchString(gradeWord.ReplaceAllString(gradeWord.ReplaceAllString(file.Path, "${1}x."), "${1}x."))
+		found[file.Path] = isAboutGrades || len(code) == 1 && slices.Contains(givenInput, stem) && !strings.EqualFold(stem, "test")
+	}
+	return found
+}
+
 // joinTeachersFiles picks the files of which the teacher's copy must count, and says which those are.
-func (r *reader) joinTeachersFiles(settings intake.File, commands string) error {
+func (r *reader) joinTeachersFiles(settings intake.File, commands string, lookalikes map[string]bool) error {
 	joined, left := map[string]intake.File{}, map[string]bool{}
 	for _, file := range r.free() {
-		if testPath.MatchString(file.Path) && !isExecutable(file) && file.Unusable == "" {
+		if lookalikes[file.Path] {
+			left[file.Path] = true
+		} else if testPath.MatchString(file.Path) && !isExecutable(file) && file.Unusable == "" {
 			joined[file.Path] = file
 		}
 	}
@@ -189,7 +233,7 @@ func (r *reader) joinTeachersFiles(settings intake.File, commands string) error 
 			if file.inTree != r.inTree(file.Path) || r.secret[file.inTree] != "" || file.Unusable != "" || isExecutable(file.File) {
 				continue
 			}
-			if r.isStarter(file.File) {
+			if lookalikes[file.Path] || r.isStarter(file.File) {
 				left[file.Path] = true
 				continue
 			}
@@ -212,7 +256,11 @@ func (r *reader) isStarter(file intake.File) bool {
 	if testPath.MatchString(file.Path) || checkingScript.MatchString(file.Path) {
 		return false
 	}
-	return r.isSource(file.Path) || slices.Contains(starterExtensions, file.Ext()) || len(file.Head(1)) == 0
+	return r.isCode(file) || len(file.Head(1)) == 0
+}
+
+func (r *reader) isCode(file intake.File) bool {
+	return r.isSource(file.Path) || slices.Contains(starterExtensions, file.Ext())
 }
 
 // scriptWords lists the files that a shell script names in full. Its patterns would catch too much.

@@ -88,6 +88,8 @@ type reader struct {
 	loaded   *problem.Problem
 	// listed, if another judge's settings list the tests, takes the place of the layouts.
 	listed []*testFiles
+	// testFolders are the tests that have a folder each, by its path.
+	testFolders map[string]*testFiles
 }
 
 func (f Format) open(tree *intake.Tree) (*reader, error) {

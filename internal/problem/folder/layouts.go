@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"gradestream/internal/intake"
 )
@@ -146,6 +147,9 @@ type testFiles struct {
 	parts []part
 	// points is what another judge's settings give it.
 	points float64
+	// hasWeight and time come from the settings in its own folder.
+	hasWeight bool
+	time      time.Duration
 }
 
 // all lists the files of one role, the likeliest first.

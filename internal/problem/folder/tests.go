@@ -59,6 +59,9 @@ func (r *reader) add(d *draft) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := r.warnOfBinary(test); err != nil {
+		return err
+	}
 	if match == grading.MatchRegex {
 		if err := checkRegex(answer); err != nil {
 			return err
@@ -108,6 +111,10 @@ func (r *reader) readFileTests() error {
 	if tests == nil {
 		tests = pair(files)
 	}
+	unused, err := r.readTestFolders(tests, files)
+	if err != nil {
+		return err
+	}
 	// Commands come first, since a file that one of them names is no stray.
 	drafts, argsOf := make([]*draft, len(tests)), r.GroupArgs(files, &r.loaded.Problem)
 	for i, test := range tests {
@@ -140,6 +147,7 @@ func (r *reader) readFileTests() error {
 		ignored = append(ignored, test.all(roleIgnored)...)
 	}
 	r.warnOfIgnored(ignored)
+	r.warnOfUnused(unused)
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
 		r.Warnf(extra[name][0], "no test is named %s, so %s.files is not used", name, path.Base(name))
 	}
@@ -205,6 +213,9 @@ func (r *reader) isTest(test *testFiles, mayBeChance bool) (bool, error) {
 func (r *reader) readCommands(test *testFiles, argsOf contents.ArgsFunc, extra map[string][]intake.File) (d *draft, err error) {
 	d = &draft{name: test.name}
 	d.Match, d.Points = r.settings.match, test.points
+	if r.settings.time == 0 {
+		d.Time = test.time
+	}
 	d.ValidatorArgs, d.Args, err = argsOf(test.name)
 	if err != nil {
 		return nil, err
@@ -230,6 +241,8 @@ func (r *reader) readCommands(test *testFiles, argsOf contents.ArgsFunc, extra m
 		d.extra = append(d.extra, extra[name]...)
 		delete(extra, name)
 	}
+	// In ./fib 1, the argument only happens to be the name of a test's folder.
+	named = slices.DeleteFunc(named, func(word string) bool { return r.testFolders[word] != nil })
 	d.extra = r.withNamed(d.extra, named)
 	return d, nil
 }
@@ -294,6 +307,7 @@ func (r *reader) addFileTest(test *testFiles, d *draft) (err error) {
 		d.AnyOutput = true
 		r.Warnf(test.all(roleExit)[0].File, "the test has no answer, so only its exit code counts")
 	}
+	r.chooseExact(test, d)
 	return r.add(d)
 }
 
@@ -370,11 +384,32 @@ func (r *reader) unitTestFiles() []intake.File {
 	})
 }
 
+// takeJoinedUnitTests finds the files of unit tests under with. A folder that holds them often holds
+// the starter too, which is dropped unless it is named, since it would replace each student's work.
+func (r *reader) takeJoinedUnitTests() []intake.File {
+	files := slices.DeleteFunc(slices.Clone(r.files), func(file intake.File) bool {
+		return !contents.IsUnitTestFile(file.Path) || strings.Contains(file.Path, extraFolder) || r.secret[r.inTree(file.Path)] != ""
+	})
+	r.loaded.Assignment.With = slices.DeleteFunc(r.loaded.Assignment.With, func(kept grading.SourceFile) bool {
+		name := path.Base(kept.Path)
+		isSubject := slices.ContainsFunc(files, func(file intake.File) bool { return contents.SubjectOf(file.Path) == name })
+		if !isSubject || slices.ContainsFunc(r.settings.with, func(pattern word) bool { return path.Base(pattern.text) == name }) {
+			return false
+		}
+		r.noteOnce(kept.Path + " seems to be what the tests test, so the hand-in's counts; to join yours, name the file itself under with")
+		return true
+	})
+	return files
+}
+
 func (r *reader) readUnitTests() error {
 	if _, found := r.classroomFile(); found {
 		return nil // Its commands run them.
 	}
 	files := r.unitTestFiles()
+	if len(files)+len(r.loaded.Datasets) == 0 {
+		files = r.takeJoinedUnitTests()
+	}
 	if len(files) == 0 {
 		return nil
 	}

@@ -99,6 +99,7 @@ func (r *reader) readWith() error {
 
 // join stores the teacher's files: sources as clean text, and the rest byte for byte.
 func (r *reader) join(files []intake.File) error {
+	files = withFirstMakefiles(files)
 	slices.SortFunc(files, func(a, b intake.File) int { return cmp.Compare(a.Path, b.Path) })
 	files = slices.CompactFunc(files, func(a, b intake.File) bool { return a.Path == b.Path })
 	if len(files) > intake.MaxSourceFiles {
@@ -128,6 +129,20 @@ func (r *reader) join(files []intake.File) error {
 		r.Warn(r.origin() + ": " + note)
 	}
 	return nil
+}
+
+// withFirstMakefiles adds each makefile under the name that make tries first, so that no hand-in's goes before it.
+func withFirstMakefiles(files []intake.File) []intake.File {
+	for _, name := range []string{"makefile", "Makefile"} {
+		for _, file := range files {
+			first := path.Join(path.Dir(file.Path), "GNUmakefile")
+			if path.Base(file.Path) == name && !slices.ContainsFunc(files, func(other intake.File) bool { return other.Path == first }) {
+				file.Path = first
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 func (r *reader) isSource(name string) bool {

@@ -20,6 +20,7 @@ func (l *Loader) LoadAgain(earlier *grading.Manifest, name string) ([]*problem.P
 		return nil, errors.New("--data is for a batch of one problem; give --problem with the corrected package")
 	}
 	l.ForPrograms = slices.ContainsFunc(earlier.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
+	l.HasTolerance = slices.ContainsFunc(earlier.Problems, func(p grading.Problem) bool { return p.Overrides.Comparison.HasTolerance() })
 	// The solution that an earlier flag named is stored, and this stands in for it while the tests are read.
 	keepsSolution := l.Solution == nil && slices.ContainsFunc(earlier.Problems, hasSolutionFromFlag)
 	if keepsSolution {

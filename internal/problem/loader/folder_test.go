@@ -180,7 +180,8 @@ func TestFolderCommands(t *testing.T) {
 		"3": `;;["-n" "a b" "" "c d" "--file=words.in"];0;sub/x words.in`,
 	})
 	expectEqual(t, loaded.Assignment, grading.Assignment{AllowFiles: true, AllowProcesses: true})
-	expectEqual(t, d.warnings, "")
+	d.expectWarning("matched exactly")
+	expectEqual(t, strings.Count(d.warnings, "\n"), 1)
 }
 
 func TestFolderSettings(t *testing.T) {
@@ -299,7 +300,7 @@ func TestFolderClassroom(t *testing.T) {
 			"code":  {AnyOutput: true, Setup: "c", Run: "d", Time: time.Minute},
 		})
 		expectEqual(t, each(loaded, pointsOf), map[string]float64{"a": 5, "a (2)": 0, "r": 2, "code": 0})
-		expectEqual(t, pathsOf(loaded.Assignment.With), "CalcTest.java Makefile run.sh tests/a.c want.txt words.txt")
+		expectEqual(t, pathsOf(loaded.Assignment.With), "CalcTest.java GNUmakefile Makefile run.sh tests/a.c want.txt words.txt")
 		expectEqual(t, loaded.Name, "p")
 	}
 	d.expectWarning("starter code: hello.sh, main.c")

@@ -76,16 +76,18 @@ func (l *Loader) override(loaded *problem.Problem) error {
 
 // open lists a folder or zip, and finds its format.
 func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
+	env := l.Env
+	env.HasTolerance = env.HasTolerance || l.Overrides.Comparison.HasTolerance()
 	if info, err := os.Stat(name); err == nil && !info.IsDir() && !intake.IsArchive(name) {
 		tree, err := folder.OpenFile(name, l.Env.Env)
-		return tree, folder.Format{Env: l.Env}, err
+		return tree, folder.Format{Env: env}, err
 	}
 	tree, err := intake.OpenTree(name, l.Env.Env)
 	if err != nil {
 		return nil, nil, err
 	}
 	// The last takes any folder.
-	formats := []problem.Format{kattis.Format{Env: l.Env}, folder.Format{Env: l.Env}}
+	formats := []problem.Format{kattis.Format{Env: l.Env}, folder.Format{Env: env}}
 	at := slices.IndexFunc(formats, func(format problem.Format) bool { return format.Detect(tree) })
 	return tree, formats[at], nil
 }
