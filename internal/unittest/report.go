@@ -21,7 +21,7 @@ const (
 	Raised      Status = "raised"
 	Skipped     Status = "skipped"
 	OutOfMemory Status = "memory"
-	// Missing means that the host lacks the framework.
+	// Missing means that the host lacks the framework or a library, or that the test cannot be run for any hand-in.
 	Missing Status = "missing"
 )
 

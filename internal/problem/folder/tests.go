@@ -384,5 +384,8 @@ func (r *reader) readUnitTests() error {
 	})
 	datasets, err := r.ReadUnitTests(files, &r.loaded.Problem)
 	r.loaded.Datasets = append(r.loaded.Datasets, datasets...)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.joinHelpers(files, datasets)
 }

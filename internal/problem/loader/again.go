@@ -62,7 +62,7 @@ func (l *Loader) correctAll(earlier *grading.Manifest, name string) (problems []
 	var exercises map[string]*problem.Problem
 	if name != "" && slices.ContainsFunc(earlier.Problems, isExercise) {
 		l.Match = cmp.Or(l.Overrides.Match, earlier.Problems[0].Overrides.Match)
-		exercises, err = l.correctExercises(earlier, name)
+		exercises, err = l.correctInAssignment(earlier, name)
 		if err != nil {
 			return nil, nil, err
 		}
