@@ -18,7 +18,7 @@ exercises:
   - '(?i)(ex|exo|exercise|exercice|exercicio|ejercicio|aufgabe|task|question|problem|part)[-_ .]*(\d+[a-z]?|[-_ ][a-z])'
 # Other names, without an extension, that a project's parts have. A student may have one too.
 parts:
-  - '(?i)main|app|libs?|inc|sources?|code|tests?|docs?|data|res|resources|assets|examples?|scripts|utils?|helpers?|common|cmd|internal|pkg|gradle'
+  - '(?i)main|app|libs?|inc|sources?|code|tests?|docs?|data|res|resources|assets|examples?|scripts|utils?|helpers?|common|cmd|internal|pkg|gradle|samples?|secret'
   - '(?i)client|server|com|org|edu|(q|hw|lab|week|v|version|attempt|try)[-_ ]*\d+|(.*[-_ ])?(old|new|final|draft|backup|copy)\d*|test[-_].*'
 build_files: ['(?i)makefile|cmakelists\.txt|pom\.xml|build\.gradle(\.kts)?|go\.mod|pyproject\.toml|setup\.py']
 

@@ -56,7 +56,7 @@ func (e *evaluation) buildProgram(ctx context.Context, program *grading.Program)
 
 func (e *evaluation) buildTree(ctx context.Context, program *grading.Program) (release func(), err error) {
 	assignment := &e.problem.Assignment
-	files := slices.Concat(assignment.With, withoutRivalMakefile(program.HandedIn, assignment.With))
+	files := slices.Concat(assignment.With, program.HandedIn)
 	e.build, release, err = e.runner.Tree(ctx, program.Language, files, assignment.Build, e.blobs, e.problem.Limits)
 	if err != nil {
 		return release, err
@@ -79,17 +79,6 @@ func (e *evaluation) buildTree(ctx context.Context, program *grading.Program) (r
 		e.commands.fault = "the build made no program, and it is not clear which source starts; name it with main: or run:"
 	}
 	return release, nil
-}
-
-// withoutRivalMakefile drops a hand-in's makefile, which make would prefer to the teacher's Makefile.
-func withoutRivalMakefile(own, teachers []grading.SourceFile) []grading.SourceFile {
-	isMakefile := func(file grading.SourceFile) bool {
-		return strings.EqualFold(file.Path, "makefile") || file.Path == "GNUmakefile"
-	}
-	if !slices.ContainsFunc(teachers, isMakefile) {
-		return own
-	}
-	return slices.DeleteFunc(slices.Clone(own), isMakefile)
 }
 
 // likeliestPrograms narrows what a build made by the first of some names that fits.

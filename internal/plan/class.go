@@ -42,13 +42,16 @@ type classKind struct {
 	hasPrograms, manyPrograms, isOfPrograms bool
 	// datasets holds the names that answers have without their extension.
 	datasets map[string]bool
+	// grouped holds the whole names of the datasets that lie in a folder.
+	grouped map[string]bool
 }
 
 func (p *Plan) kindOfClass(handIns []intake.HandIn) classKind {
-	kind := classKind{datasets: map[string]bool{}}
+	kind := classKind{datasets: map[string]bool{}, grouped: map[string]bool{}}
 	for i := range p.Manifest.Problems {
 		for d := range p.Manifest.Problems[i].Datasets {
-			kind.datasets[path.Base(p.Manifest.Problems[i].AnswerStem(d))] = true
+			stem := p.Manifest.Problems[i].AnswerStem(d)
+			kind.datasets[path.Base(stem)], kind.grouped[stem] = true, strings.Contains(stem, "/")
 		}
 	}
 	programs := 0
@@ -108,11 +111,24 @@ func looksLikeAnswer(handIn *intake.HandIn, file intake.File) bool {
 	return hasExtension && !isCompiled(file) && (file.Ext() != ".txt" || !project.IsProjectFile(file.Path))
 }
 
-// mayAnswer keeps the notes and saved output in a class of programs from being graded.
-// There only a .out or .ans that lies in the collection by itself is an answer.
+// mayAnswer keeps the notes and saved output in a class of programs from being graded. There an answer is only
+// a .out or .ans that lies in the collection by itself, or a folder of them that is laid out as the tests are.
 func (p *Plan) mayAnswer(handIn *intake.HandIn, file intake.File) bool {
-	standsAlone := handIn.ID == "" && len(handIn.Files) == 1 && path.Base(handIn.Name) == file.Path && file.Ext() != ".txt"
-	return p.class.isAnswer(handIn, file) && (!p.class.isOfPrograms || handIn.Direct || standsAlone)
+	if !p.class.isAnswer(handIn, file) {
+		return false
+	}
+	if !p.class.isOfPrograms || handIn.Direct {
+		return true
+	}
+	isLoose := len(handIn.Files) == 1 && path.Base(handIn.Name) == file.Path && file.Ext() != ".txt"
+	return handIn.ID == "" && (isLoose || p.class.mirrorsTests(handIn))
+}
+
+// mirrorsTests reports whether a hand-in is nothing but answers in the tests' own folders, as secret/1.out is.
+func (k *classKind) mirrorsTests(handIn *intake.HandIn) bool {
+	return !slices.ContainsFunc(handIn.Files, func(file intake.File) bool {
+		return file.Ext() == ".txt" || !looksLikeAnswer(handIn, file) || !k.grouped[intake.Stem(file.Path)]
+	})
 }
 
 // isCompiled tells a compiler's a.out from the answer to a.in.

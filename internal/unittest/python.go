@@ -228,3 +228,18 @@ func (s *Suite) points(file string, line int, test, written string) float64 {
 	points, _ := strconv.ParseFloat(number[1], 64) // The pattern has checked it.
 	return points
 }
+
+// NameHelpers tells Python's harness which other files are the teacher's. An import that fails there is not the student's fault.
+func (s *Suite) NameHelpers(paths []string) {
+	for i := range s.Tests {
+		test := &s.Tests[i]
+		if test.Framework != Unittest && test.Framework != Pytest {
+			continue
+		}
+		for _, name := range paths {
+			if path.Ext(name) == ".py" && !slices.Contains(test.Args, name) {
+				test.Args = append(test.Args, name)
+			}
+		}
+	}
+}

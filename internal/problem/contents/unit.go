@@ -48,6 +48,7 @@ func (c *Contents) ReadUnitTests(files []intake.File, problem *grading.Problem) 
 	if len(problem.Assignment.With) == 0 {
 		c.warnOfHelpers(joined, sources)
 	}
+	suite.NameHelpers(pathsOf(problem.Assignment.With))
 	if err := c.join(slices.Concat(joined, suite.Harness), &problem.Assignment); err != nil {
 		return nil, err
 	}
@@ -87,6 +88,13 @@ func (u *unitSources) read(tests, all []intake.File, with []grading.SourceFile) 
 		}
 	}
 	return nil
+}
+
+func pathsOf(files []grading.SourceFile) (paths []string) {
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return paths
 }
 
 func holdsPath(files []grading.SourceFile, name string) bool {
