@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
 	"gradestream/internal/report/html"
@@ -17,7 +18,7 @@ const maxNamedFaults = 100
 
 // output prints a batch's results on standard output, and on standard error what is not clean in them.
 func (a *app) output(wanted report.Filter) service.Output {
-	return func(batch string, manifest *grading.Manifest) (report.Writer, error) {
+	return func(batch string, manifest *grading.Manifest, _ blob.ReadFunc) (report.Writer, error) {
 		filter, found := wanted.In(manifest)
 		if !found {
 			return nil, badInput(fmt.Errorf("batch %s has no submission %q", batch, filter.Submission))

@@ -44,8 +44,9 @@ func gradeUnitTests(l *lab) error {
 			"Calc.java", java, "javac " + junit5 + " *.java", "java " + junit5 + " org.junit.platform.console.ConsoleLauncher -m CalcTest#t$i",
 		},
 		{
+			// Both sides start from an empty build cache.
 			"go test", "calc_test.go", "package calc\nimport \"testing\"\n", "func Test%[1]d(t *testing.T) { add(%[1]d, 0) }\n", "",
-			"calc.go", "package calc\nfunc add(a, b int) int { return a + b }\n", "go test -c -o tests *.go", `./tests -test.run "^Test$i\$"`,
+			"calc.go", "package calc\nfunc add(a, b int) int { return a + b }\n", "export GOCACHE=$PWD/.cache", `go test *.go -run "^Test$i\$"`,
 		},
 	} {
 		if err := suite.measure(l); err != nil {

@@ -37,6 +37,14 @@ func Read(ctx context.Context, source Source, ref Ref) ([]byte, error) {
 	return ReadInto(ctx, source, ref, nil)
 }
 
+// ReadFunc reads a whole blob of one batch.
+type ReadFunc func(Ref) ([]byte, error)
+
+// ReaderOf binds Read to a source.
+func ReaderOf(ctx context.Context, source Source) ReadFunc {
+	return func(ref Ref) ([]byte, error) { return Read(ctx, source, ref) }
+}
+
 // ReadInto is Read, reusing buf where it is large enough.
 func ReadInto(ctx context.Context, source Source, ref Ref, buf []byte) ([]byte, error) {
 	r, err := source.Open(ctx, ref)

@@ -90,7 +90,7 @@ func (p *Plan) fitToCommands(h *handIn, problem *grading.Problem) error {
 		files = append(files, grading.SourceFile{Path: name, Content: standIn.Content})
 	}
 	placeholders, err := p.outputFolders(files)
-	program.HandedIn = append(files, placeholders...)
+	program.HandedIn = slices.Concat(files, placeholders)
 	return err
 }
 

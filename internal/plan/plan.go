@@ -45,7 +45,7 @@ type Plan struct {
 
 	languages     language.Set
 	spool         *blob.Spool
-	readStored    func(blob.Ref) ([]byte, error)
+	readStored    blob.ReadFunc
 	answerBuffer  *bufio.Reader
 	testEncodings map[int]text.Encoding
 	exercises     map[string]exerciseNames

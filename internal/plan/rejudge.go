@@ -131,7 +131,7 @@ func findsTheSameProgram(old, now *grading.Problem) bool {
 
 // readAgain finds the program anew in what was stored of a hand-in.
 func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (grading.Submission, error) {
-	r.readStored = func(ref blob.Ref) ([]byte, error) { return blob.Read(ctx, blob.FirstOf(r.spool, r.blobs), ref) }
+	r.readStored = blob.ReaderOf(ctx, blob.FirstOf(r.spool, r.blobs))
 	given := &intake.HandIn{Name: old.Name}
 	for _, file := range old.Program.OwnFiles() {
 		content, err := r.readStored(file.Content)

@@ -23,7 +23,8 @@ import (
 const largeStore = 2 << 30
 
 // Output opens the writer that takes a batch's results, in order.
-type Output func(batch string, manifest *grading.Manifest) (report.Writer, error)
+// read gives the batch's stored content, such as sources. A broker may refuse that to a user who only reads results.
+type Output func(batch string, manifest *grading.Manifest, read blob.ReadFunc) (report.Writer, error)
 
 // BatchOptions belong to every request that makes a batch.
 type BatchOptions struct {

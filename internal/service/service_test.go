@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/config"
 	"gradestream/internal/grading"
 	"gradestream/internal/language"
@@ -75,7 +76,9 @@ type recorder struct {
 	failure error
 }
 
-func (r *recorder) open(string, *grading.Manifest) (report.Writer, error) { return r, nil }
+func (r *recorder) open(string, *grading.Manifest, blob.ReadFunc) (report.Writer, error) {
+	return r, nil
+}
 
 func (r *recorder) as(batch string) BatchOptions { return BatchOptions{Name: batch, Output: r.open} }
 
