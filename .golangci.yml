@@ -57,8 +57,10 @@ linters:
           deny: &ours [{pkg: gradestream/, desc: it goes against the direction of imports}]
           allow:
             - gradestream/internal/batch
+            - gradestream/internal/blob
             - gradestream/internal/broker
             - gradestream/internal/config
+            - gradestream/internal/export
             - gradestream/internal/grading
             - gradestream/internal/intake
             - gradestream/internal/jobs
@@ -108,6 +110,17 @@ linters:
           deny: *ours
           allow:
             - gradestream/internal/broker
+        export:
+          list-mode: lax
+          files: ["**/internal/export/**", "!$test"]
+          deny: *ours
+          allow:
+            - gradestream/internal/blob
+            - gradestream/internal/export$
+            - gradestream/internal/grading
+            - gradestream/internal/report$
+            - gradestream/internal/score
+            - gradestream/internal/text
         grading:
           list-mode: lax
           files: ["**/internal/grading/**", "!$test"]
@@ -247,6 +260,7 @@ linters:
             - gradestream/internal/blob
             - gradestream/internal/broker
             - gradestream/internal/config
+            - gradestream/internal/export
             - gradestream/internal/grading
             - gradestream/internal/intake
             - gradestream/internal/jobs
