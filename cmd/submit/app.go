@@ -38,7 +38,7 @@ func newApp(ctx context.Context) *app { return &app{console: newConsole(ctx), fo
 // rolesFor puts the lesser role first, so that the server has no refusal to log for a reader.
 func rolesFor(verb string) []broker.Role {
 	switch verb {
-	case "replay", "status", "diff", cobra.ShellCompRequestCmd:
+	case "replay", "status", "diff", "grades", cobra.ShellCompRequestCmd:
 		return []broker.Role{broker.Reader, broker.Submitter}
 	}
 	return []broker.Role{broker.Submitter}

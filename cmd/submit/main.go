@@ -47,6 +47,7 @@ verdict in verify), 130 interrupted.`,
   submit grade tests/ moodle.zip --time-limit 1s --batch hw1
   submit replay hw1 --verdict WA
   submit rejudge hw1 --problem tests/ --batch hw1-fixed
+  submit export grades hw1-fixed --into worksheet.csv > filled.csv
   submit verify examples/packages/mean`,
 		Version:       release.Version(),
 		SilenceErrors: true, SilenceUsage: true,
@@ -63,7 +64,8 @@ verdict in verify), 130 interrupted.`,
 	a.settings.BrokerFlags(flags)
 	root.AddCommand(
 		a.solveCommand(), a.gradeCommand(), a.replayCommand(), a.statusCommand(),
-		a.cancelCommand(), a.deleteCommand(), a.verifyCommand(), a.rejudgeCommand(), a.diffCommand(), a.problemsCommand(), a.genCommand(),
+		a.cancelCommand(), a.deleteCommand(), a.verifyCommand(), a.rejudgeCommand(), a.diffCommand(), a.exportCommand(),
+		a.problemsCommand(), a.genCommand(),
 	)
 	a.command, err = root.ExecuteContextC(ctx)
 	if err != nil && !a.started {

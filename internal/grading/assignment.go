@@ -24,6 +24,8 @@ type Assignment struct {
 	// InputFile and OutputFile take the place of standard input and output.
 	InputFile  string `json:"input_file,omitempty"`
 	OutputFile string `json:"output_file,omitempty"`
+	// ListsVisible is set if the teacher said which tests are visible. Otherwise those under sample/ are.
+	ListsVisible bool `json:"lists_visible,omitempty"`
 	// ExerciseOf names the assignment that the problem is one exercise of.
 	ExerciseOf string `json:"exercise_of,omitempty"`
 }

@@ -133,6 +133,8 @@ type Task struct {
 	Parts []Part `json:"parts"`
 	// Carried, if set, holds the parts' result from an earlier batch, which stands without judging.
 	Carried *blob.Ref `json:"carried,omitempty"`
+	// Kept, if set, holds an earlier result's spans for some of a program's tests, which are not run again.
+	Kept *blob.Ref `json:"kept,omitempty"`
 }
 
 // PartKind says what judging a part means.
@@ -160,6 +162,19 @@ type Part struct {
 
 // SubmissionOf returns the submission of a part of a grading.
 func (m *Manifest) SubmissionOf(part Part) *Submission { return &m.Submissions[part.Submission] }
+
+// NamesFor lists the submissions that a user means by a name or, if none has that name, by an id.
+func (m *Manifest) NamesFor(wanted string) (names []string) {
+	for i := range m.Submissions {
+		switch s := &m.Submissions[i]; {
+		case s.Name == wanted:
+			return []string{wanted}
+		case s.ID == wanted && wanted != "":
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
 
 // ProblemOf returns the problem that a part belongs to.
 func (m *Manifest) ProblemOf(part Part) *Problem {
@@ -280,8 +295,10 @@ func (m *Manifest) CommonBlobs() []blob.Ref {
 // BlobsOf lists the blobs that a task needs beside the common ones.
 func (m *Manifest) BlobsOf(task int) []blob.Ref {
 	var blobs []blob.Ref
-	if carried := m.Tasks[task].Carried; carried != nil {
-		blobs = append(blobs, *carried)
+	for _, earlier := range []*blob.Ref{m.Tasks[task].Carried, m.Tasks[task].Kept} {
+		if earlier != nil {
+			blobs = append(blobs, *earlier)
+		}
 	}
 	for _, part := range m.Tasks[task].Parts {
 		switch part.Kind {
@@ -303,5 +320,5 @@ func (p *Program) OwnFiles() []SourceFile {
 	if p.HandedIn != nil {
 		return p.HandedIn
 	}
-	return slices.DeleteFunc(slices.Clone(p.Files), func(file SourceFile) bool { return file.Generated })
+	return slices.DeleteFunc(slices.Clone(p.Files), func(file SourceFile) bool { return file.Generated || file.Teachers })
 }

@@ -213,7 +213,7 @@ type Test struct {
 	TestRules
 	// Points is what the test is worth. If no test of its problem has any, each case is worth one.
 	Points float64 `json:"points,omitempty"`
-	// Visible is set for a test that feedback may show, beside those under sample/.
+	// Visible is set for a test that the teacher lets feedback show.
 	Visible bool `json:"visible,omitempty"`
 }
 

@@ -50,6 +50,12 @@ type SubmissionInfo struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
+// These begin the notes that may quote a teacher's file or command.
+const (
+	WarningNote = "The compiler warns: "
+	SetupNote   = "The setup step "
+)
+
 // Run is what is known of a program's run on a dataset. Its cases share it.
 type Run struct {
 	Language string `json:"language,omitempty"`

@@ -142,7 +142,7 @@ func (e *evaluation) runSetup(ctx context.Context, setup string, job *runner.Job
 	}
 	if outcome.Refused.Network || installer.MatchString(setup) && !buildTool.MatchString(setup) {
 		e.commands.failedInstalls += " " + setup
-		e.note(fmt.Sprintf("The setup step %q failed, since commands cannot reach a network or install anything. The test ran without it.", oneLine(setup)))
+		e.note(fmt.Sprintf("%s%q failed, since commands cannot reach a network or install anything. The test ran without it.", grading.SetupNote, oneLine(setup)))
 		return true, nil
 	}
 	said := e.build.BuildFailure(setup, outcome, e.problem.Limits)

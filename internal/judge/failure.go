@@ -140,7 +140,7 @@ func (e *evaluation) addNotes(spans []grading.Span) {
 	notes := slices.Concat(spans[0].Notes, build.Notes, e.notes)
 	if slices.ContainsFunc(spans, func(span grading.Span) bool { return !passed(&span) }) {
 		for _, warning := range build.Warnings[:min(len(build.Warnings), maxWarnings)] {
-			notes = append(notes, "The compiler warns: "+oneLine(warning))
+			notes = append(notes, grading.WarningNote+oneLine(warning))
 		}
 		if more := len(build.Warnings) - maxWarnings; more > 0 {
 			notes = append(notes, fmt.Sprintf("The compiler has %s.", text.Plural(more, "more warning")))

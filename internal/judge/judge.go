@@ -55,18 +55,18 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 		return solveSlice(ctx, req, parts[0])
 	}
 	if carried := req.Manifest.Tasks[req.Index].Carried; carried != nil {
-		data, err := blob.Read(ctx, req.Blobs, *carried)
-		if err != nil {
-			return nil, err
-		}
-		return wire.DecodeResult(data)
+		return readResult(ctx, req.Blobs, *carried)
+	}
+	kept, err := keptSpans(ctx, req)
+	if err != nil {
+		return nil, err
 	}
 	result := &grading.Result{}
 	var e *evaluation
 	for i, part := range parts {
 		// An answer on which the validator hangs must not cost the next submission its verdicts.
 		if i == 0 || part.Submission != parts[i-1].Submission {
-			e = &evaluation{Judge: j, blobs: req.Blobs, problem: req.Manifest.ProblemOf(part)}
+			e = &evaluation{Judge: j, blobs: req.Blobs, problem: req.Manifest.ProblemOf(part), kept: kept}
 		}
 		spans := req.Manifest.EmptySpans(part)
 		var err error
@@ -94,6 +94,31 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 		result.Spans = append(result.Spans, spans...)
 	}
 	return result, nil
+}
+
+func readResult(ctx context.Context, blobs blob.Source, ref blob.Ref) (*grading.Result, error) {
+	data, err := blob.Read(ctx, blobs, ref)
+	if err != nil {
+		return nil, err
+	}
+	return wire.DecodeResult(data)
+}
+
+// keptSpans gives, by dataset, what stands from an earlier batch.
+func keptSpans(ctx context.Context, req Request) (map[string]*grading.Span, error) {
+	ref := req.Manifest.Tasks[req.Index].Kept
+	if ref == nil {
+		return nil, nil
+	}
+	earlier, err := readResult(ctx, req.Blobs, *ref)
+	if err != nil {
+		return nil, err
+	}
+	kept := map[string]*grading.Span{}
+	for i := range earlier.Spans {
+		kept[earlier.Spans[i].Dataset] = &earlier.Spans[i]
+	}
+	return kept, nil
 }
 
 func builtIn(problem *grading.Problem) (solver.Problem, error) {

@@ -24,6 +24,8 @@ type evaluation struct {
 	allowsFiles, allowsProcesses bool
 	// commands is set for a problem that has some.
 	commands *commands
+	// kept holds, by dataset, the earlier verdicts that stand without a run.
+	kept map[string]*grading.Span
 	// notes tell what happened on the way, each thing once.
 	notes []string
 	// validatorFault, once set, is why the problem can judge nothing more.
@@ -67,7 +69,10 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 			setAll(spans[i:], grading.JE, e.validatorFault)
 			break
 		}
-		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
+		if earlier := e.kept[spans[i].Dataset]; earlier != nil {
+			earlier.SubmissionInfo = spans[i].SubmissionInfo
+			spans[i] = *earlier
+		} else if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
 		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {

@@ -15,14 +15,28 @@ import (
 	"gradestream/internal/wire"
 )
 
+// Selection narrows a rejudge. Its zero value has everything graded again.
+type Selection struct {
+	// Verdicts, if set, selects the submissions that have such a case, and Names those of these names.
+	Verdicts []grading.Verdict
+	Names    map[string]bool
+	// OnlyChanged runs only the tests whose data, limits or checker changed.
+	OnlyChanged bool
+}
+
 // Rejudge plans a new grading of an earlier one's stored submissions.
 type Rejudge struct {
 	*Plan
-	// Judged counts the submissions that are graded again.
-	Judged int
+	Selection
+	// Judged counts the submissions that are graded again, and PassedOver those that the selection leaves out.
+	Judged, PassedOver int
+	// Runs counts the tests on which programs are run again, and KeptRuns those that they are spared.
+	Runs, KeptRuns int
 
 	earlier *grading.Manifest
 	blobs   blob.Source
+	// unchanged goes by problem and language.
+	unchanged map[problemAndLanguage]map[string]bool
 	// pending holds the earlier spans of the next submission, until it has no parts left.
 	pending   []grading.Span
 	partsLeft int
@@ -33,7 +47,7 @@ type Rejudge struct {
 
 // NewRejudge starts the plan. blobs are those of the earlier batch.
 func NewRejudge(env problem.Env, earlier *grading.Manifest, blobs blob.Source, problems []*problem.Problem) *Rejudge {
-	r := &Rejudge{Plan: New(env.Spool, env.Languages), earlier: earlier, blobs: blobs}
+	r := &Rejudge{Plan: New(env.Spool, env.Languages), earlier: earlier, blobs: blobs, unchanged: map[problemAndLanguage]map[string]bool{}}
 	r.Manifest.FailFast = earlier.FailFast
 	for _, loaded := range problems {
 		r.Manifest.Problems = append(r.Manifest.Problems, loaded.Problem)
@@ -41,9 +55,8 @@ func NewRejudge(env problem.Env, earlier *grading.Manifest, blobs blob.Source, p
 	return r
 }
 
-// Add takes the earlier results in order. A submission is graded again if one of its cases has
-// one of the verdicts, or none yet, or if no verdict is given. Otherwise its verdicts are carried over.
-func (r *Rejudge) Add(ctx context.Context, result *grading.Result, only []grading.Verdict) error {
+// Add takes the earlier results in order.
+func (r *Rejudge) Add(ctx context.Context, result *grading.Result) error {
 	for _, spans := range r.earlier.BySubmission(result) {
 		next := len(r.Manifest.Submissions)
 		if r.pending == nil {
@@ -53,26 +66,41 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result, only []gradin
 		if r.partsLeft > 0 {
 			continue
 		}
-		submission, err := r.takeOver(ctx, r.earlier.Submissions[next])
-		if err != nil {
+		if err := r.addSubmission(ctx, &r.earlier.Submissions[next], r.pending); err != nil {
 			return err
-		}
-		if len(only) == 0 || submission.Kind != r.earlier.Submissions[next].Kind || hasVerdict(r.pending, append(only, grading.Pending)) {
-			err = r.Close()
-			r.schedule(submission, nil)
-			r.Judged++
-		} else {
-			err = r.carry(submission, r.pending)
 		}
 		r.pending = nil
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-func hasVerdict(spans []grading.Span, wanted []grading.Verdict) bool {
+// addSubmission has a submission graded again if it is selected, or if it has no verdicts that could stand.
+func (r *Rejudge) addSubmission(ctx context.Context, old *grading.Submission, spans []grading.Span) error {
+	submission, err := r.takeOver(ctx, *old)
+	if err != nil {
+		return err
+	}
+	canStand := submission.Kind == old.Kind && !hasVerdict(spans, grading.Pending)
+	isSelected := (r.Names == nil || r.Names[old.Name]) && (len(r.Verdicts) == 0 || hasVerdict(spans, r.Verdicts...))
+	switch {
+	case canStand && !isSelected:
+		r.PassedOver++
+		return r.carry(submission, spans)
+	case canStand && r.OnlyChanged && r.isUnaffected(&submission, spans):
+		return r.carry(submission, spans)
+	}
+	if err := r.Close(); err != nil {
+		return err
+	}
+	r.schedule(submission, nil)
+	r.Judged++
+	if r.OnlyChanged && submission.Kind == grading.ProgramPart && submission.Program.Refused == "" {
+		return r.keepUnchanged(&submission, spans)
+	}
+	return nil
+}
+
+func hasVerdict(spans []grading.Span, wanted ...grading.Verdict) bool {
 	counts := map[grading.Verdict]int{}
 	for i := range spans {
 		spans[i].Count(counts)
@@ -156,7 +184,7 @@ func (r *Rejudge) HasOtherData() bool {
 }
 
 // ErrOtherTests means that verdicts cannot be carried over.
-var ErrOtherTests = errors.New("the tests are not the same in name and number, so no verdict can be carried over; leave out --verdict")
+var ErrOtherTests = errors.New("the tests are not the same in name and number, so no verdict can be carried over; leave out --verdict and --submission")
 
 func (r *Rejudge) carry(submission grading.Submission, spans []grading.Span) error {
 	r.Manifest.Submissions, r.LeftOut = append(r.Manifest.Submissions, submission), append(r.LeftOut, nil)
@@ -186,13 +214,17 @@ func (r *Rejudge) Close() error {
 	if len(r.spans) == 0 {
 		return nil
 	}
-	data, err := wire.AppendResult(nil, &grading.Result{Spans: r.spans})
-	if err != nil {
-		return err
-	}
-	ref, err := r.spool.Add(data)
+	ref, err := r.storeSpans(r.spans)
 	r.carried.Lane, r.carried.Carried = grading.NativeLane, &ref
 	r.Manifest.Tasks, r.room = append(r.Manifest.Tasks, r.carried), -1
 	r.carried, r.spans = grading.Task{}, nil
 	return err
+}
+
+func (r *Rejudge) storeSpans(spans []grading.Span) (blob.Ref, error) {
+	data, err := wire.AppendResult(nil, &grading.Result{Spans: spans})
+	if err != nil {
+		return blob.Ref{}, err
+	}
+	return r.spool.Add(data)
 }

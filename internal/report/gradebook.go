@@ -8,17 +8,18 @@ import (
 	"strings"
 
 	"gradestream/internal/grading"
+	"gradestream/internal/score"
 )
 
 var gradebookColumns = []column[Summary]{
-	{"submission", func(s *Summary) string { return keepDigits(s.Name, longNumber) }},
+	{"submission", func(s *Summary) string { return NameCell(s.Name) }},
 	{"problem", func(s *Summary) string { return s.Problem }},
 	{"verdict", func(s *Summary) string { return string(s.Verdict()) }},
 	{"passed", func(s *Summary) string { return strconv.Itoa(s.Passed) }},
 	{"total", func(s *Summary) string { return strconv.Itoa(s.Cases) }},
 	{"score", func(s *Summary) string { return formatPercent(s.Mark()) }},
 	{"message", func(s *Summary) string { return Plain(s.headline()) }},
-	{"id", func(s *Summary) string { return keepDigits(s.ID, alteredNumber) }},
+	{"id", func(s *Summary) string { return IDCell(s.ID) }},
 	{"language", func(s *Summary) string { return s.Language }},
 	{"worst_cpu_ms", func(s *Summary) string {
 		if s.Slowest == nil {
@@ -32,19 +33,9 @@ var gradebookColumns = []column[Summary]{
 		}
 		return strconv.FormatInt(s.Largest.MemoryKiB, 10)
 	}},
-	{"points", func(s *Summary) string {
-		if mark := s.Mark(); mark.Known {
-			return FormatPoints(mark.Points)
-		}
-		return ""
-	}},
+	{"points", func(s *Summary) string { return PointsCell(s.Mark()) }},
 	{"max_points", func(s *Summary) string { return FormatPoints(s.Mark().Max) }},
-	{"late", func(s *Summary) string {
-		if s.Late {
-			return "yes"
-		}
-		return ""
-	}},
+	{"late", func(s *Summary) string { return LateCell(s.Late) }},
 	{"main", func(s *Summary) string { return Plain(s.Main) }},
 	{"notes", func(s *Summary) string { return Plain(strings.Join(s.Notes, " | ")) }},
 }
@@ -56,6 +47,28 @@ var (
 	alteredNumber = regexp.MustCompile(`^(\d{12,}|0\d+|\d+[eE]\d+)$`)
 )
 
+// NameCell is a person's name as a spreadsheet must get it.
+func NameCell(name string) string { return keepDigits(name, longNumber) }
+
+// IDCell is the same for an id.
+func IDCell(id string) string { return keepDigits(id, alteredNumber) }
+
+// PointsCell is empty while the points are not known.
+func PointsCell(mark score.Mark) string {
+	if !mark.Known {
+		return ""
+	}
+	return FormatPoints(mark.Points)
+}
+
+// LateCell is empty for work that is not known to be late.
+func LateCell(isLate bool) string {
+	if isLate {
+		return "yes"
+	}
+	return ""
+}
+
 // keepDigits makes text of a cell that a spreadsheet would change by reading it as a number.
 func keepDigits(cell string, atRisk *regexp.Regexp) string {
 	if atRisk.MatchString(cell) {
@@ -64,16 +77,18 @@ func keepDigits(cell string, atRisk *regexp.Regexp) string {
 	return cell
 }
 
+// byteOrderMark makes Excel read a file as UTF-8. A script may take it for a part of the first header, so ASCII goes without.
+const byteOrderMark = "\ufeff"
+
 // gradebook is the CSV of a grading: a row per submission.
 type gradebook struct{ *csvEncoder[Summary] }
 
-// newGradebook starts with a BOM only if a name needs it: Excel reads a file without one in
-// a legacy code page, while a script may take one for a part of the first header.
+// newGradebook starts with a BOM only if a name needs it.
 func newGradebook(out io.Writer, manifest *grading.Manifest, opts Options) gradebook {
 	buffer := newBuffer(out)
 	marked := !opts.Terminal && !namesAreASCII(manifest, opts.Filter)
 	if marked {
-		_, _ = buffer.WriteString("\ufeff") // It only fills the buffer.
+		_, _ = buffer.WriteString(byteOrderMark) // It only fills the buffer.
 	}
 	encoder := newCSVEncoder(buffer, gradebookColumns, opts.Terminal)
 	encoder.ascii = !opts.Terminal && !marked

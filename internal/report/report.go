@@ -44,7 +44,7 @@ type Filter struct {
 	// Submission keeps the submission of exactly this name or, after In, of this id.
 	Submission string
 
-	// owners are the names of the submissions that have it for their id.
+	// owners are the names of the submissions that it stands for.
 	owners []string
 }
 
@@ -52,14 +52,10 @@ type Filter struct {
 // found is false if it is neither.
 func (f *Filter) In(manifest *grading.Manifest) (fitted Filter, found bool) {
 	fitted = Filter{Verdicts: f.Verdicts, Submission: f.Submission}
-	if f.Submission == "" || slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Name == f.Submission }) {
+	if f.Submission == "" {
 		return fitted, true
 	}
-	for i := range manifest.Submissions {
-		if s := &manifest.Submissions[i]; s.ID == f.Submission {
-			fitted.owners = append(fitted.owners, s.Name)
-		}
-	}
+	fitted.owners = manifest.NamesFor(f.Submission)
 	return fitted, len(fitted.owners) > 0
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,16 @@ func (t *Table) Write(out io.Writer, format Format) error {
 	default:
 		return fmt.Errorf("a table cannot be written as %q; use text or csv", format)
 	}
+}
+
+// WriteForSpreadsheet prints the table as CSV, with a byte order mark if some cell needs one.
+func (t *Table) WriteForSpreadsheet(out io.Writer) error {
+	if slices.ContainsFunc(t.rows, func(row []string) bool { return !isASCII(strings.Join(row, "")) }) {
+		if _, err := io.WriteString(out, byteOrderMark); err != nil {
+			return err
+		}
+	}
+	return t.writeCSV(out)
 }
 
 func (t *Table) writeText(out io.Writer) error {

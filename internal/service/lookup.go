@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
 	"gradestream/internal/jobs"
@@ -51,4 +53,22 @@ func (c *connection) openGrading(ctx context.Context, name string) (*batch.Batch
 		return nil, badInputf("batch %s solved datasets, and has no submissions", name)
 	}
 	return b, err
+}
+
+// namesIn finds the submissions that a user gave by name or id. It returns nil if none is given.
+func namesIn(b *batch.Batch, wanted []string) (map[string]bool, error) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	names := map[string]bool{}
+	for _, one := range wanted {
+		found := b.Manifest.NamesFor(norm.NFC.String(one))
+		if len(found) == 0 {
+			return nil, badInputf("batch %s has no submission %q", b.Name, one)
+		}
+		for _, name := range found {
+			names[name] = true
+		}
+	}
+	return names, nil
 }

@@ -27,8 +27,12 @@ type RejudgeRequest struct {
 	Solution string
 	// Encoding is that of the tests in Problem and Data that are not UTF-8.
 	Encoding text.Encoding
-	// Verdicts, if set, selects the submissions that have such a case. The others keep their verdicts.
-	Verdicts []grading.Verdict
+	// Verdicts, if set, selects the submissions that have such a case, and Submissions those of these names or ids.
+	// The others keep their verdicts.
+	Verdicts    []grading.Verdict
+	Submissions []string
+	// OnlyChanged runs only the tests whose data, limits or checker changed.
+	OnlyChanged bool
 }
 
 // Rejudge grades the submissions as a new batch, writes their verdicts, and returns both gradings. Detached, it returns none.
@@ -57,11 +61,7 @@ func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loa
 	if err != nil {
 		return nil, err
 	}
-	submissions := len(planned.Manifest.Submissions)
-	c.noticef("grading %d of %s again", planned.Judged, text.Plural(submissions, "submission"))
-	if kept := submissions - planned.Judged; kept > 0 && planned.HasOtherData() {
-		c.warnf("--verdict lets %s keep verdicts from other data or another checker", text.Plural(kept, "submission"))
-	}
+	c.announceRejudge(planned)
 	b, err := c.run(ctx, "rejudge", req.BatchOptions, &planned.Manifest, blob.FirstOf(load.Spool, c.client.Blobs(old.ID)))
 	if err != nil || req.Detach {
 		return nil, err
@@ -70,8 +70,26 @@ func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loa
 	return &Gradings{Old: before, New: after}, err
 }
 
+func (c *connection) announceRejudge(planned *plan.Rejudge) {
+	c.noticef("grading %d of %s again", planned.Judged, text.Plural(len(planned.Manifest.Submissions), "submission"))
+	if planned.KeptRuns > 0 {
+		c.noticef("their programs make %s, and keep the verdicts of %d", text.Plural(planned.Runs, "run"), planned.KeptRuns)
+	}
+	if planned.PassedOver > 0 && planned.HasOtherData() {
+		flag := "--verdict"
+		if planned.Names != nil {
+			flag = "--submission"
+		}
+		c.warnf("%s lets %s keep verdicts from other data or another checker", flag, text.Plural(planned.PassedOver, "submission"))
+	}
+}
+
 // planRejudge also returns the old verdicts, which it reads on the way.
 func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load *loader.Loader, old *batch.Batch) (*plan.Rejudge, *diff.Snapshot, error) {
+	names, err := namesIn(old, req.Submissions)
+	if err != nil {
+		return nil, nil, err
+	}
 	var problems []*problem.Problem
 	if err := readInput(ctx, func() (err error) {
 		if err := openSolution(load, req.Solution); err != nil {
@@ -93,14 +111,15 @@ func (c *connection) planRejudge(ctx context.Context, req *RejudgeRequest, load 
 		return nil, nil, err
 	}
 	planned := plan.NewRejudge(load.Env, old.Manifest, c.client.Blobs(old.ID), problems)
+	planned.Selection = plan.Selection{Verdicts: req.Verdicts, Names: names, OnlyChanged: req.OnlyChanged}
 	if err := c.checkAnswers(ctx, planned.Manifest.Problems, blob.FirstOf(load.Spool, c.client.Blobs(old.ID))); err != nil {
 		return nil, nil, err
 	}
 	c.warnOfCleaning(old.Manifest, planned.Manifest.Problems, req.Problem != "" || len(req.Data) > 0)
 	before := diff.NewSnapshot(old.Name, old.Manifest)
-	err := c.read(ctx, old, false, func(result *grading.Result) error {
+	err = c.read(ctx, old, false, func(result *grading.Result) error {
 		before.Add(result)
-		return planned.Add(ctx, result, req.Verdicts)
+		return planned.Add(ctx, result)
 	})
 	if errors.Is(err, plan.ErrOtherTests) {
 		return nil, nil, badInput(err)

@@ -20,7 +20,8 @@ func EncodeManifest(manifest *grading.Manifest) []byte {
 // neededVersion is 2 if a worker that knows only format 1 could give another verdict.
 func neededVersion(manifest *grading.Manifest) int {
 	hasPrograms := slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
-	if slices.ContainsFunc(manifest.Submissions, isLaidOut) {
+	keepsSpans := slices.ContainsFunc(manifest.Tasks, func(t grading.Task) bool { return t.Kept != nil })
+	if keepsSpans || slices.ContainsFunc(manifest.Submissions, isLaidOut) {
 		return 2
 	}
 	for i := range manifest.Problems {

@@ -6,6 +6,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
+	"gradestream/internal/text"
 )
 
 // matching lists the tests that a pattern matches. A pattern that names exercises gives one group.
@@ -16,10 +17,10 @@ func matching(key string, pattern word, problems []*problem.Problem) ([][]*gradi
 	for _, p := range problems {
 		var tests []*grading.Test
 		for _, dataset := range p.Datasets {
-			if p.Assignment.ExerciseOf != "" && pattern.dir == "" && matches(pattern.text, p.Name+"/"+dataset.Name) {
+			if p.Assignment.ExerciseOf != "" && pattern.dir == "" && text.MatchesPath(pattern.text, p.Name+"/"+dataset.Name) {
 				across = append(across, dataset.Test)
 			}
-			if matches(pattern.text, dataset.Name) {
+			if text.MatchesPath(pattern.text, dataset.Name) {
 				tests = append(tests, dataset.Test)
 			}
 		}
@@ -53,6 +54,9 @@ func (s *settings) mark(problems []*problem.Problem) error {
 	}
 	for test, points := range shares {
 		test.Points = points
+	}
+	for _, p := range problems {
+		p.Assignment.ListsVisible = p.Assignment.ListsVisible || s.visible != nil
 	}
 	for _, pattern := range s.visible {
 		groups, err := matching("visible", pattern, problems)

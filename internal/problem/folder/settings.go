@@ -81,7 +81,12 @@ var settingKeys = []key[settings]{
 	{"input_file", func(s *settings, v value) (err error) { s.assignment.InputFile, err = v.path(); return err }},
 	{"output_file", func(s *settings, v value) (err error) { s.assignment.OutputFile, err = v.path(); return err }},
 	{"points", (*settings).readPoints},
-	{"visible", func(s *settings, v value) (err error) { s.visible, err = v.words(value.filled); return err }},
+	{"visible", func(s *settings, v value) error {
+		patterns, err := v.words(value.filled)
+		// An empty list, unlike none, hides the samples too.
+		s.visible = append([]word{}, patterns...)
+		return err
+	}},
 	{"exercises", func(s *settings, v value) error {
 		names, err := v.words(value.path)
 		// An empty list, unlike none, says that the sub-folders are groups.

@@ -80,7 +80,7 @@ func (r *reader) readWith() error {
 		for _, file := range r.Files {
 			inside, isInside := strings.CutPrefix(file.Path, pattern.dir+"/")
 			isHidden := strings.Contains("/"+inside, "/.") && !strings.Contains("/"+pattern.text, "/.")
-			if pattern.dir != "" && !isInside || isHidden || !matches(pattern.text, inside) {
+			if pattern.dir != "" && !isInside || isHidden || !text.MatchesPath(pattern.text, inside) {
 				continue
 			}
 			if what := r.secret[file.Path]; what != "" {
@@ -173,7 +173,7 @@ func (r *reader) named(word string) (found []namedFile) {
 			candidates = []intake.File{file}
 		}
 		for _, file := range candidates {
-			if !strings.HasPrefix(file.Path, rest) && !strings.ContainsAny(rest, `*?[\`) || !matches(rest, file.Path) {
+			if !strings.HasPrefix(file.Path, rest) && !strings.ContainsAny(rest, `*?[\`) || !text.MatchesPath(rest, file.Path) {
 				continue
 			}
 			inTree := r.inTree(file.Path)

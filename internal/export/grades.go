@@ -1,0 +1,51 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+
+	"gradestream/internal/grading"
+	"gradestream/internal/report"
+)
+
+// Table has a row for each person: their points on each problem, their total, and whether any of it was late.
+func (b *Book) Table() *report.Table {
+	headers := []string{"submission", "id"}
+	for _, problem := range b.columns {
+		headers = append(headers, problem.name)
+	}
+	table := report.NewTable(append(headers, "points", "max_points", "late")...)
+	for _, person := range b.People {
+		cells, isLate := []string{report.NameCell(person.Name), report.IDCell(person.ID())}, false
+		for _, problem := range b.columns {
+			cells = append(cells, report.PointsCell(person.entries[problem].mark))
+			isLate = isLate || person.entries[problem].isLate
+		}
+		total := b.Total(person)
+		table.Add(append(cells, report.PointsCell(total.Mark), report.FormatPoints(total.Max), report.LateCell(isLate))...)
+	}
+	return table
+}
+
+// Unmarked names each person who has no total, with the reason.
+func (b *Book) Unmarked() (people []string) {
+	for _, person := range b.People {
+		var reasons []string
+		for _, problem := range b.columns {
+			if found, ok := person.entries[problem]; ok && !found.mark.Known && !found.missing {
+				reasons = append(reasons, whyUnmarked(found.verdict)+" on "+problem.name)
+			}
+		}
+		if reasons != nil {
+			people = append(people, fmt.Sprintf("%s (%s)", person.Name, strings.Join(reasons, ", ")))
+		}
+	}
+	return people
+}
+
+func whyUnmarked(verdict grading.Verdict) string {
+	if verdict.Clean() {
+		return "tests were skipped"
+	}
+	return string(verdict)
+}
