@@ -56,11 +56,14 @@ func (a *app) exportGrades(ctx context.Context, flags gradesFlags, batches []str
 	default:
 		err = book.Table().WriteForSpreadsheet(a.console.stdout)
 	}
-	if unmarked := book.Unmarked(); err == nil && unmarked != nil {
-		a.list("left without a grade", unmarked)
-		a.notClean = true
+	if err != nil {
+		return err
 	}
-	return err
+	unmarked := book.Unmarked()
+	a.list("no points for what was not handed in", book.Incomplete())
+	a.list("left without a grade", unmarked)
+	a.notClean = a.notClean || unmarked != nil
+	return nil
 }
 
 func (a *app) fillWorksheet(ctx context.Context, book *export.Book, flags gradesFlags) error {

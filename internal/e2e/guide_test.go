@@ -1,9 +1,9 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +17,7 @@ func TestTheGuideWorksAsWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.CopyFS(site.Dir, os.DirFS("../../examples/course")); err != nil {
+	if err := os.CopyFS(site.Dir, os.DirFS("../../examples/homework")); err != nil {
 		t.Fatal(err)
 	}
 	var output string
@@ -33,22 +33,19 @@ func TestTheGuideWorksAsWritten(t *testing.T) {
 			shell := exec.CommandContext(t.Context(), "sh", "-c", line)
 			shell.Dir, shell.Env, shell.Stderr = site.Dir, site.Env, &stderr
 			printed, _ := shell.Output()
-			// One student is UNGRADED.
+			// Some rows are UNGRADED.
 			if code := shell.ProcessState.ExitCode(); !slices.Contains([]int{0, 3}, code) {
 				t.Fatalf("%sexited with %d:\n%s", line, code, &stderr)
 			}
 			output = string(printed)
 		}
 	}
-	for file, wants := range map[string][]string{
-		"gradebook.csv": {"\nStudent É,tests,AC,3,3,100,", "\nStudent B,tests,WA,2,3,", "\nStudent D,tests,UNGRADED,0,3,"},
-		"report.html":   {"<html", "3-large"},
-	} {
-		content, err := os.ReadFile(filepath.Join(site.Dir, file))
-		for _, want := range wants {
-			if err != nil || !strings.Contains(string(content), want) {
-				t.Errorf("%s lacks %q: %v\n%.1000s", file, want, err, content)
-			}
-		}
+	expectWords(t, readFile(t, site.Dir+"/report.html"), "<html", "secret/large")
+	feedback := filesOfZip(t, site.Dir+"/feedback.zip")
+	if len(feedback) != 5 {
+		t.Errorf("got feedback for %v", slices.Collect(maps.Keys(feedback)))
 	}
+	expectWords(t, feedback["Student É_105_assignsubmission_file/feedback.txt"],
+		"Total: 6/10 points", "secret/negative WA, wrong answer", "input: | 3 9 4 expected output: | 9 your output: | 3")
+	expectWords(t, feedback["Student C_103_assignsubmission_file/feedback.txt"], "max: not handed in, 0/4 points")
 }

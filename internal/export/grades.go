@@ -43,6 +43,16 @@ func (b *Book) Unmarked() (people []string) {
 	return people
 }
 
+// Incomplete names each person whose total counts a problem that they did not hand in.
+func (b *Book) Incomplete() (people []string) {
+	for _, person := range b.People {
+		if total := b.Total(person); total.Known && total.Missing != nil {
+			people = append(people, fmt.Sprintf("%s (%s)", person.Name, strings.Join(total.Missing, ", ")))
+		}
+	}
+	return people
+}
+
 func whyUnmarked(verdict grading.Verdict) string {
 	if verdict.Clean() {
 		return "tests were skipped"

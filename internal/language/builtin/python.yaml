@@ -47,8 +47,24 @@
   # A fixed seed gives sets the same order in every run. Contest numbers may pass Python's 4,300 digits.
   env: [PYTHONHASHSEED=0, PYTHONUTF8=1, PYTHONINTMAXSTRDIGITS=0]
   # The check's own frames must not count against a deeply nested expression.
-  compile: ["{tool}", -I, -S, -W, ignore, -X, int_max_str_digits=0, -c,
-    "import sys; sys.tracebacklimit = 0; sys.setrecursionlimit(1010); compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')", "{main}"]
+  # A module is only warned of, since a run may never import it.
+  compile:
+    - "{tool}"
+    - -ISWignore
+    - -Xint_max_str_digits=0
+    - -c
+    - |
+      import sys; sys.tracebacklimit = 0; sys.setrecursionlimit(1010)
+      compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
+      for name in sorted(set(sys.argv[2:]) - {sys.argv[1]}):
+          try:
+              compile(open(name, 'rb').read(), name, 'exec')
+          except SyntaxError as error:
+              print(f"{name}:{error.lineno or 1}: warning: {type(error).__name__}: {error.msg}", file=sys.stderr)
+          except (ValueError, RecursionError, MemoryError):
+              pass
+    - "{main}"
+    - "{sources}"
   # No launcher and no flag: a program could tell either from a plain start.
   run: ["{tool}", "{main}"]
   memory_allowance_mib: 16
