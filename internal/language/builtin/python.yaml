@@ -60,7 +60,7 @@
           try:
               compile(open(name, 'rb').read(), name, 'exec')
           except SyntaxError as error:
-              print(f"{name}:{error.lineno or 1}: warning: {type(error).__name__}: {error.msg}", file=sys.stderr)
+              print("%s:%d: warning: %s: %s" % (name, error.lineno or 1, type(error).__name__, error.msg), file=sys.stderr)
           except (ValueError, RecursionError, MemoryError):
               pass
     - "{main}"
