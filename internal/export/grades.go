@@ -22,7 +22,7 @@ func (b *Book) Table() *report.Table {
 			isLate = isLate || person.entries[problem].isLate
 		}
 		total := b.Total(person)
-		table.Add(append(cells, report.PointsCell(total.Mark), report.FormatPoints(total.Max), report.LateCell(isLate))...)
+		table.Add(append(cells, report.PointsCell(total.Mark), report.MaxCell(total.Mark), report.LateCell(isLate))...)
 	}
 	return table
 }

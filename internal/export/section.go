@@ -123,6 +123,10 @@ func (s *section) writeVerdicts() {
 	}
 	s.line("")
 	_ = table.Write(s.out, report.Text) // A builder takes all.
+	if subtasks := s.summary.Subtasks(); subtasks != nil {
+		s.line("")
+		_ = report.SubtaskTable(indent, subtasks).Write(s.out, report.Text)
+	}
 }
 
 func (s *section) writeVisibleTest(dataset *grading.Dataset, outcome *report.DatasetSummary) (err error) {

@@ -33,6 +33,8 @@ type Problem struct {
 	FileWriting bool       `json:"file_writing,omitempty"`
 	Assignment  Assignment `json:"assignment,omitzero"`
 	Reference   *Reference `json:"reference,omitempty"`
+	// Scoring is nil unless a contest scores the problem.
+	Scoring *Scoring `json:"scoring,omitempty"`
 	// Forgiving grades a program that works for its author, though it bends its language's rules.
 	Forgiving bool `json:"forgiving,omitempty"`
 	// ExactNumbers keeps a tolerance that is meant for fractions from letting a wrong whole number pass.
@@ -127,6 +129,9 @@ func (p *Problem) blobs() []blob.Ref {
 		for _, program := range p.Validator.Programs {
 			blobs = append(blobs, blobsOf(program.Files)...)
 		}
+	}
+	if p.Scoring != nil && p.Scoring.Grader != nil {
+		blobs = append(blobs, blobsOf(p.Scoring.Grader.Files)...)
 	}
 	blobs = append(blobs, blobsOf(p.Assignment.With)...)
 	if p.Reference != nil {

@@ -38,6 +38,8 @@ type Span struct {
 	Details    []Detail `json:"details,omitempty"`
 	// KeptOutput is what a solution wrote, on a test that asks for that.
 	KeptOutput []byte `json:"kept_output,omitempty"`
+	// Rulings are those of a package's own grader. A submission's last span has them all.
+	Rulings []GraderRuling `json:"rulings,omitempty"`
 	Run
 	SubmissionInfo
 }
@@ -67,6 +69,9 @@ type Run struct {
 	Main string `json:"main,omitempty"`
 	// ExitCode is nil unless the program ended by itself.
 	ExitCode *int `json:"exit_code,omitempty"`
+	// Score is what a validator gave the test, and ScoreMultiplier the share of its worth. Most give neither.
+	Score           *float64 `json:"score,omitempty"`
+	ScoreMultiplier *float64 `json:"score_multiplier,omitempty"`
 	// Usage is nil when the program did not run.
 	*Usage
 }

@@ -18,7 +18,7 @@ type HandedIn interface {
 
 // SameInput reports whether a manifest that an earlier release planned comes from the same
 // command and files as this one. It passes over what releases decide differently:
-// which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, and forgiving.
+// which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, forgiving and scoring.
 func (m *Manifest) SameInput(earlier *Manifest) bool {
 	return m.Kind == earlier.Kind && m.FailFast == earlier.FailFast &&
 		slices.EqualFunc(m.Problems, earlier.Problems, sameProblem) &&
@@ -38,7 +38,7 @@ func sameTestFiles(a, b Dataset) bool {
 
 // inputOf encodes a problem without what releases decide differently.
 func inputOf(problem Problem) []byte {
-	problem.Forgiving, problem.ExactNumbers = false, false
+	problem.Forgiving, problem.ExactNumbers, problem.Scoring = false, false, nil
 	problem.Datasets = slices.Clone(problem.Datasets)
 	for i, dataset := range problem.Datasets {
 		if dataset.Test == nil {

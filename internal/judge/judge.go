@@ -80,6 +80,7 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 			err = e.judgeProgram(ctx, submission, req.Manifest.FailFast, spans)
 		case grading.AnswerPart:
 			err = e.judgeAnswer(ctx, req, part, &spans[0])
+			e.checkScore(&spans[0])
 		default:
 			err = fmt.Errorf("a part of a grading has the kind %d", part.Kind)
 		}

@@ -64,15 +64,15 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		failToCompile(spans, build.CompileError)
 		return nil
 	}
+	if e.problem.Scoring != nil {
+		return e.judgeGroups(ctx, failFast, spans)
+	}
 	for i := range spans {
 		if e.validatorFault != "" {
 			setAll(spans[i:], grading.JE, e.validatorFault)
 			break
 		}
-		if earlier := e.kept[spans[i].Dataset]; earlier != nil {
-			earlier.SubmissionInfo = spans[i].SubmissionInfo
-			spans[i] = *earlier
-		} else if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
+		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
 		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {
@@ -97,9 +97,18 @@ func failToCompile(spans []grading.Span, compilerText string) {
 	}
 }
 
+// takeResult gives a span the result of another run of its test.
+func takeResult(span, other *grading.Span) {
+	span.Verdict, span.Message, span.Details, span.Run = other.Verdict, other.Message, other.Details, other.Run
+}
+
 func passed(span *grading.Span) bool { return span.Verdict.Passed() && len(span.Details) == 0 }
 
 func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+	if earlier := e.kept[dataset.Name]; earlier != nil {
+		takeResult(span, earlier)
+		return nil
+	}
 	if dataset.Test != nil {
 		return e.judgeTest(ctx, dataset, span)
 	}

@@ -51,6 +51,7 @@ type validatorRun struct {
 	build *runner.Build
 	// feedback is what it wrote for the judges.
 	feedback string
+	scores
 }
 
 func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
@@ -71,7 +72,7 @@ func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)
-	return validatorRun{Outcome: outcome, build: build, feedback: names.Replace(feedback)}, err
+	return validatorRun{Outcome: outcome, build: build, feedback: names.Replace(feedback), scores: e.readScores(folder)}, err
 }
 
 func readFeedback(folder, name string) string {
@@ -89,7 +90,10 @@ func (r *validatorRun) rejects() bool { return r.Exceeded == "" && r.ExitCode ==
 
 // recordValidatorRun gives the span the validator's verdict. Its failure is the problem's fault, unless the host turns out broken.
 func (e *evaluation) recordValidatorRun(ctx context.Context, r *validatorRun, span *grading.Span) error {
+	span.Score, span.ScoreMultiplier = cmp.Or(r.score, span.Score), cmp.Or(r.multiplier, span.ScoreMultiplier)
 	switch {
+	case r.badScore != "" && r.accepts():
+		span.Verdict, span.Message = grading.JE, "the problem's validator "+r.badScore
 	case r.accepts():
 		span.Verdict = grading.AC
 	case r.rejects():

@@ -178,7 +178,8 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
 		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Assignment, now.Assignment) &&
-			reflect.DeepEqual(old.Validator, now.Validator) && old.Overrides.Match == now.Overrides.Match &&
+			reflect.DeepEqual(old.Validator, now.Validator) && reflect.DeepEqual(old.Scoring, now.Scoring) &&
+			old.Overrides.Match == now.Overrides.Match &&
 			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"time"
 
@@ -51,6 +52,10 @@ func settingsOf(problem *grading.Problem) []byte {
 	p.Assignment.AllowFiles, p.Assignment.AllowProcesses = p.AllowsFiles(), p.AllowsProcesses()
 	p.Name, p.TimeOrigin, p.TimeInferred, p.Reference, p.Languages = "", "", false, nil, nil
 	p.Assignment.ExerciseOf, p.Assignment.ListsVisible = "", false
+	if p.Scoring != nil {
+		// Groups add up the results of tests, and do not alter them.
+		p.Scoring = &grading.Scoring{}
+	}
 	// termsOf has these, for each test.
 	p.Datasets, p.Overrides, p.ValidatorArgs = nil, grading.Overrides{}, nil
 	p.Limits.Time, p.Limits.LanguageTime, p.Limits.Output = 0, nil, 0
@@ -82,13 +87,13 @@ func (r *Rejudge) isUnaffected(submission *grading.Submission, spans []grading.S
 		return true
 	}
 	// A solution of a verifying batch stops at the verdict that it promised, and is now run to its end.
-	wasCutShort := !r.Manifest.FailFast && hasVerdict(spans, grading.Skipped)
-	if wasCutShort || hasVerdict(spans, grading.JE) {
+	wasCutShort := r.earlier.Kind == grading.Verify && hasVerdict(spans, grading.Skipped)
+	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
+	if wasCutShort || hasVerdict(spans, grading.JE) || !reflect.DeepEqual(old.Scoring, now.Scoring) {
 		return false
 	}
 	unchanged := r.unchangedTests(submission)
-	old, now := r.earlier.Problems[submission.Problem].Datasets, r.Manifest.Problems[submission.Problem].Datasets
-	return slices.EqualFunc(old, now, func(before, after grading.Dataset) bool { return before.Name == after.Name && unchanged[after.Name] })
+	return slices.EqualFunc(old.Datasets, now.Datasets, func(before, after grading.Dataset) bool { return before.Name == after.Name && unchanged[after.Name] })
 }
 
 // keepUnchanged gives the last task, which is a program's, the earlier verdicts that stand.

@@ -67,6 +67,10 @@ func (c *detailView) Submission(s *Summary) {
 		c.startParagraph()
 		c.writeRuns(s.Datasets)
 	}
+	if subtasks := s.Subtasks(); subtasks != nil {
+		c.startParagraph()
+		_ = SubtaskTable("", subtasks).Write(c.out, Text) // Flush reports a failed write.
+	}
 	c.startParagraph()
 	c.line(fmt.Sprintf("%s (%s): %s, %s passed", Plain(s.Name), Plain(s.Problem), c.verdict(s.Verdict()), s.fraction()))
 	if s.Scheme.Declared() {

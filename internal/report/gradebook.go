@@ -34,7 +34,7 @@ var gradebookColumns = []column[Summary]{
 		return strconv.FormatInt(s.Largest.MemoryKiB, 10)
 	}},
 	{"points", func(s *Summary) string { return PointsCell(s.Mark()) }},
-	{"max_points", func(s *Summary) string { return FormatPoints(s.Mark().Max) }},
+	{"max_points", func(s *Summary) string { return MaxCell(s.Mark()) }},
 	{"late", func(s *Summary) string { return LateCell(s.Late) }},
 	{"main", func(s *Summary) string { return Plain(s.Main) }},
 	{"notes", func(s *Summary) string { return Plain(strings.Join(s.Notes, " | ")) }},

@@ -92,6 +92,7 @@ func (g *grouper) add(span *grading.Span) {
 	if len(span.Notes) > len(g.current.Notes) {
 		g.current.Notes = span.Notes
 	}
+	g.current.RecordScore(span)
 	var cases CaseRange
 	for cases = range CaseRanges(span) {
 		cases.Test = problem.isPackage

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -45,6 +46,8 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 	if r.ExitCode != nil {
 		e.number(`,"exit_code":`, int64(*r.ExitCode))
 	}
+	e.optionalFloat(`,"score":`, r.Score)
+	e.optionalFloat(`,"score_multiplier":`, r.ScoreMultiplier)
 	if r.Usage != nil {
 		e.number(`,"cpu_ms":`, r.CPUMillis)
 		e.number(`,"wall_ms":`, r.WallMillis)
@@ -66,6 +69,13 @@ func (e *jsonEncoder) Flush() error { return e.out.Flush() }
 func (e *jsonEncoder) optionalNumber(key string, value int64) {
 	if value != 0 {
 		e.number(key, value)
+	}
+}
+
+func (e *jsonEncoder) optionalFloat(key string, value *float64) {
+	if value != nil {
+		written, _ := json.Marshal(*value) // It was JSON before.
+		e.line = append(append(e.line, key...), written...)
 	}
 }
 

@@ -84,7 +84,8 @@ func newOverview(out io.Writer, batch string, manifest *grading.Manifest, opts O
 // pointsWidthOf fits any mark on a problem.
 func pointsWidthOf(problem *grading.Problem) int {
 	width := 2*len(FormatPoints(score.SchemeOf(problem).Max())) + 1
-	if slices.ContainsFunc(problem.Datasets, func(d grading.Dataset) bool { return d.Test != nil && d.Test.Points != math.Trunc(d.Test.Points) }) {
+	isFraction := func(d grading.Dataset) bool { return d.Test != nil && d.Test.Points != math.Trunc(d.Test.Points) }
+	if problem.Scoring != nil || slices.ContainsFunc(problem.Datasets, isFraction) {
 		width += len(".3333")
 	}
 	return max(width, len(pointsHeader))

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -16,10 +17,24 @@ func FormatPoints(points float64) string {
 
 // FormatMark writes points out of their most, with a dash for points that are not known.
 func FormatMark(mark score.Mark) string {
-	if !mark.Known {
-		return "-/" + FormatPoints(mark.Max)
+	return joinFilled("/", cmp.Or(PointsCell(mark), "-"), MaxCell(mark))
+}
+
+// MaxCell is empty for a score that has no bound.
+func MaxCell(mark score.Mark) string {
+	if mark.Max == 0 {
+		return ""
 	}
-	return FormatPoints(mark.Points) + "/" + FormatPoints(mark.Max)
+	return FormatPoints(mark.Max)
+}
+
+// SubtaskTable lists a submission's groups with their points.
+func SubtaskTable(indent string, subtasks []score.Subtask) *Table {
+	table := NewTable(indent+"GROUP", verdictHeader, pointsHeader)
+	for _, subtask := range subtasks {
+		table.Add(indent+subtask.Name, string(subtask.Verdict), FormatMark(subtask.Mark))
+	}
+	return table
 }
 
 // formatPercent is empty while the points are not known.

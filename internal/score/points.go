@@ -11,10 +11,19 @@ type Scheme struct {
 	// worth goes by test. It is nil if no test declares points, and each case is then worth one.
 	worth map[string]float64
 	max   float64
+	// scoring, if set, takes the place of worth.
+	scoring *grading.Scoring
 }
 
 // SchemeOf reads a problem's points.
 func SchemeOf(problem *grading.Problem) Scheme {
+	if problem.Scoring != nil {
+		scheme := Scheme{scoring: problem.Scoring}
+		if full, known := Full(problem.Scoring, &problem.Scoring.Root); known && !problem.Scoring.Minimize {
+			scheme.max = max(full, 0)
+		}
+		return scheme
+	}
 	scheme := Scheme{worth: map[string]float64{}}
 	for _, dataset := range problem.Datasets {
 		if dataset.Test != nil && dataset.Test.Points > 0 {
@@ -28,11 +37,11 @@ func SchemeOf(problem *grading.Problem) Scheme {
 	return scheme
 }
 
-// Max is what all cases are worth together.
+// Max is what all cases are worth together. It is 0 for a score that has no bound, or is to be low.
 func (s Scheme) Max() float64 { return s.max }
 
 // Declared reports whether the problem gives its tests points of their own.
-func (s Scheme) Declared() bool { return s.worth != nil }
+func (s Scheme) Declared() bool { return s.worth != nil || s.scoring != nil }
 
 // DeclaresPoints reports whether any problem of a batch does.
 func DeclaresPoints(manifest *grading.Manifest) bool {
@@ -51,6 +60,41 @@ type Sheet struct {
 	earned float64
 	// isOpen is set if a case that is worth something was skipped.
 	isOpen bool
+	// scored holds what a contest's scoring needs of each test.
+	scored []grading.Span
+}
+
+// RecordScore takes each span of a problem that a contest scores, beside Record.
+func (s *Sheet) RecordScore(span *grading.Span) {
+	if s.Scheme.scoring != nil {
+		s.scored = append(s.scored, grading.Span{
+			Dataset: span.Dataset, Verdict: span.Verdict, Rulings: span.Rulings,
+			Run: grading.Run{Score: span.Score, ScoreMultiplier: span.ScoreMultiplier},
+		})
+	}
+}
+
+// Subtask is a group's verdict and points.
+type Subtask struct {
+	Name    string
+	Verdict grading.Verdict
+	Mark
+}
+
+// Subtasks is empty unless a contest scores the problem.
+func (s *Sheet) Subtasks() (subtasks []Subtask) {
+	scoring := s.Scheme.scoring
+	if scoring == nil {
+		return nil
+	}
+	for _, group := range StandingOf(scoring, s.scored).Subtasks(scoring) {
+		mark := Mark{Points: group.Score, Known: group.Known()}
+		if full, known := Full(scoring, group.Group); known && !scoring.Minimize {
+			mark.Max = full
+		}
+		subtasks = append(subtasks, Subtask{group.Group.Name, group.Verdict, mark})
+	}
+	return subtasks
 }
 
 // Record is Add for the cases of a dataset.
@@ -69,10 +113,16 @@ func (s *Sheet) Record(dataset string, verdict grading.Verdict, cases int) (expl
 // Mark gives the points. They are not known unless every case that counts was judged: a zero would
 // pass for a mark, and a skipped case might have passed.
 func (s *Sheet) Mark() Mark {
+	if scoring := s.Scheme.scoring; scoring != nil {
+		standing := StandingOf(scoring, s.scored)
+		// Where the lowest score wins, a rejected submission cannot be given 0.
+		hasScore := standing.Known() && (standing.Verdict.Passed() || !scoring.Minimize)
+		return Mark{Points: standing.Score, Max: s.Scheme.max, Known: hasScore && s.Verdict().Clean()}
+	}
 	return Mark{Points: s.earned, Max: s.Scheme.max, Known: s.Total > 0 && !s.isOpen && s.Verdict().Clean()}
 }
 
-// Mark is some points out of a most.
+// Mark is some points out of a most. A Max of 0 is none.
 type Mark struct {
 	Points, Max float64
 	Known       bool

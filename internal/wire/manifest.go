@@ -26,7 +26,7 @@ func neededVersion(manifest *grading.Manifest) int {
 	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
-		if problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
+		if problem.Scoring != nil || problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
 			return 2
 		}
 		for _, dataset := range problem.Datasets {

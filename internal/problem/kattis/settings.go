@@ -25,6 +25,7 @@ type settings struct {
 	Languages        contents.Words       `yaml:"languages"`
 	AllowFileWriting bool                 `yaml:"allow_file_writing"`
 	Constants        map[string]yaml.Node `yaml:"constants"`
+	Grading          oldGrading           `yaml:"grading"`
 	Limits           struct {
 		Time        positive `yaml:"time_limit"`
 		Resolution  positive `yaml:"time_resolution"`
@@ -49,7 +50,7 @@ type settings struct {
 
 // ignoredKeys belong to the format but mean nothing to a verdict.
 var ignoredKeys = strings.Fields(`name uuid version author credits source source_url license rights_owner embargo_until
-	keywords grading scoring time_safety_margin validation_passes`)
+	keywords scoring time_safety_margin validation_passes`)
 
 func (r *reader) readSettings() error {
 	file, found := r.File(contents.SettingsFile)
@@ -83,9 +84,6 @@ func (r *reader) readSettings() error {
 				return fmt.Errorf("%s: line %d: %q is no type of problem or validation", file.Origin, said.Line, word)
 			}
 		}
-	}
-	if s.says("scoring") || s.says("score") {
-		r.Warnf(file, "a scoring problem is judged pass or fail on each test; its scores are not computed")
 	}
 	return nil
 }

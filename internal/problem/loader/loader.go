@@ -128,6 +128,11 @@ func (l *Loader) replaceTests(into *grading.Problem) error {
 			datasets = append(datasets, dataset)
 		}
 	}
+	hasTheSameNames := slices.EqualFunc(into.Datasets, datasets, func(a, b grading.Dataset) bool { return a.Name == b.Name })
+	if into.Scoring != nil && !hasTheSameNames {
+		l.Warn(fmt.Sprintf("the tests of --data are not those in the groups of %s, so its scoring does not apply, and each test is worth one point", into.Name))
+		into.Scoring = nil
+	}
 	into.Datasets = datasets
 	return nil
 }

@@ -119,6 +119,7 @@ func problemCauses(old, current *grading.Problem) []string {
 	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
 		lines = append(lines, "the files included in programs changed")
 	}
+	lines = append(lines, scoringCauses(old.Scoring, current.Scoring)...)
 	lines = append(lines, assignmentCauses(old, current)...)
 	lines = noteChange(lines, "forgiving", old.Forgiving, current.Forgiving)
 	lines = noteChange(lines, "allowed languages", cmp.Or(strings.Join(old.Languages, ", "), "all"), cmp.Or(strings.Join(current.Languages, ", "), "all"))

@@ -136,7 +136,7 @@ func (s *Snapshot) sideOf(submission *grading.Submission, withPoints bool) *side
 	if submission == nil {
 		return nil
 	}
-	sheet := score.Sheet{Scheme: s.schemes[submission.Problem]}
+	sheet := s.sheetOf(submission)
 	for _, cases := range s.ranges[submission] {
 		sheet.Record(cases.dataset.Value(), cases.verdict.Value(), int(cases.cases))
 	}

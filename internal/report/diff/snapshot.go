@@ -22,6 +22,8 @@ type Snapshot struct {
 	faulted map[string]bool
 	// schemes go by problem.
 	schemes []score.Scheme
+	// scored holds the scores of the submissions to problems that a contest scores.
+	scored map[*grading.Submission]score.Sheet
 }
 
 // verdictRange is a run of a dataset's cases with one verdict. It is small, since a batch may have millions.
@@ -39,7 +41,7 @@ func NewSnapshot(batch string, manifest *grading.Manifest) *Snapshot {
 	}
 	return &Snapshot{
 		Batch: batch, manifest: manifest, ranges: map[*grading.Submission][]verdictRange{},
-		toolchains: report.Toolchains{}, faulted: map[string]bool{}, schemes: schemes,
+		toolchains: report.Toolchains{}, faulted: map[string]bool{}, schemes: schemes, scored: map[*grading.Submission]score.Sheet{},
 	}
 }
 
@@ -64,5 +66,19 @@ func (s *Snapshot) Add(result *grading.Result) {
 			}
 		}
 		s.ranges[submission] = ranges
+		if s.manifest.Problems[submission.Problem].Scoring != nil {
+			sheet := s.sheetOf(submission)
+			for i := range spans {
+				sheet.RecordScore(&spans[i])
+			}
+			s.scored[submission] = sheet
+		}
 	}
+}
+
+// sheetOf has a submission's scores so far, and no verdict yet.
+func (s *Snapshot) sheetOf(submission *grading.Submission) score.Sheet {
+	sheet := s.scored[submission]
+	sheet.Scheme = s.schemes[submission.Problem]
+	return sheet
 }
