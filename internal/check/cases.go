@@ -23,6 +23,8 @@ type Mismatch struct {
 	Index         int
 	Expected, Got []byte
 	Message       string
+	// InExpected and InGot are the first words that differ. Their lines count from the start of the answer.
+	InExpected, InGot Spot
 }
 
 // Cases holds output, with LF line ends, against a built-in problem's answer, in
@@ -32,21 +34,30 @@ type Mismatch struct {
 func Cases(answer []byte, lines []int, output io.Reader, final bool, report func(*Mismatch)) error {
 	got := lineReader{source: bufio.NewReaderSize(output, BufferSize)}
 	var wrong Mismatch
+	wantLine := 0
 	for index, count := range lines {
 		wrong = Mismatch{Index: index, Expected: answer, Got: wrong.Got[:0]}
 		for row := range count {
+			wantAt, gotAt := len(wrong.Expected)-len(answer), len(wrong.Got)
 			var want []byte
 			want, answer, _ = bytes.Cut(answer, []byte{'\n'})
+			wantLine++
 			line, present := got.next()
 			if present {
 				wrong.Got = append(append(wrong.Got, line...), '\n')
 			}
 			if wrong.Message == "" && !bytes.Equal(line, bytes.TrimRight(want, blanks)) {
 				wrong.Message = difference(row, count, present)
+				wrong.InExpected, wrong.InGot = differingWords(bytes.TrimRight(want, blanks), line)
+				wrong.InExpected.At, wrong.InExpected.Line = wrong.InExpected.At+int64(wantAt), wantLine
+				wrong.InGot.At, wrong.InGot.Line = wrong.InGot.At+int64(gotAt), wantLine
 			}
 		}
 		if final && index == len(lines)-1 {
 			if surplus := got.nextNotEmpty(); surplus != nil && wrong.Message == "" {
+				wrong.Got = withEmptyLines(wrong.Got, got.line-wantLine-1)
+				wrong.InExpected = Spot{At: int64(len(wrong.Expected) - len(answer)), Line: wantLine + 1}
+				wrong.InGot = Spot{int64(len(wrong.Got)), len(surplus), got.line}
 				wrong.Got = append(append(wrong.Got, surplus...), '\n')
 				wrong.Message = "the output goes on after the last case"
 			}
@@ -60,6 +71,15 @@ func Cases(answer []byte, lines []int, output io.Reader, final bool, report func
 		}
 	}
 	return nil
+}
+
+// withEmptyLines keeps the lines of an example in step with those of the output, or else begins it anew.
+func withEmptyLines(lines []byte, count int) []byte {
+	const maxShown = 10
+	if count > maxShown {
+		return append(lines[:0], "…\n"...)
+	}
+	return append(lines, bytes.Repeat([]byte{'\n'}, count)...)
 }
 
 func difference(row, rows int, present bool) string {
@@ -78,13 +98,18 @@ func difference(row, rows int, present bool) string {
 type lineReader struct {
 	source *bufio.Reader
 	long   []byte
-	err    error
+	// line counts the lines that were given.
+	line int
+	err  error
 }
 
 // next cuts a very long line short; no built-in answer has one, so it still differs.
 func (r *lineReader) next() (line []byte, present bool) {
 	line, err := r.source.ReadSlice('\n')
 	present = len(line) > 0
+	if present {
+		r.line++
+	}
 	if errors.Is(err, bufio.ErrBufferFull) {
 		r.long = append(r.long[:0], line[:text.ExcerptSize]...)
 		rest, cut := line[text.ExcerptSize:], false

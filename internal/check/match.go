@@ -47,19 +47,22 @@ func sameLines(answer, output io.Reader, rules Rules) (*Difference, error) {
 }
 
 // layoutDifference compares the white space before two tokens by its line ends and the blanks after the last.
-func layoutDifference(want, got *tokenizer) (cause string) {
+func layoutDifference(want, got *tokenizer) *Difference {
 	if bytes.Equal(want.space, got.space) {
-		return ""
+		return nil
 	}
 	wantEnds, wantBlanks := layoutOf(want.space)
 	gotEnds, gotBlanks := layoutOf(got.space)
 	switch {
 	case wantEnds != gotEnds:
-		return fmt.Sprintf("expected %s before %s, got %d", text.Plural(wantEnds, "line end"), quote(want.token, 0), gotEnds)
+		shared := min(wantEnds, gotEnds)
+		return differenceAt(want.spotAfterLineEnds(shared), got.spotAfterLineEnds(shared),
+			fmt.Sprintf("expected %s before %s, got %d", text.Plural(wantEnds, "line end"), quote(want.token, 0), gotEnds))
 	case !bytes.Equal(wantBlanks, gotBlanks):
-		return fmt.Sprintf("expected the white space %.20q before %s, got %.20q", wantBlanks, quote(want.token, 0), gotBlanks)
+		return differenceAt(want.spaceSpot(len(want.space)-len(wantBlanks)), got.spaceSpot(len(got.space)-len(gotBlanks)),
+			fmt.Sprintf("expected the white space %.20q before %s, got %.20q", wantBlanks, quote(want.token, 0), gotBlanks))
 	}
-	return ""
+	return nil
 }
 
 func layoutOf(space []byte) (lineEnds int, blanks []byte) {
@@ -76,12 +79,11 @@ func sameBytes(answer, output io.Reader) (*Difference, error) {
 		if err := errors.Join(wantErr, gotErr); err != nil || len(wanted)+len(given) == 0 {
 			return nil, err
 		}
-		same := 0
-		for same < min(len(wanted), len(given)) && wanted[same] == given[same] {
-			same++
-		}
+		same := commonPrefix(wanted, given)
 		if same == 0 {
-			return &Difference{Message: fmt.Sprintf("line %d: %s", line, byteDifference(wanted, given)), AnswerAt: at, OutputAt: at, Surplus: len(wanted) == 0}, nil
+			difference := differenceAt(Spot{at, min(len(wanted), 1), line}, Spot{at, min(len(given), 1), line}, byteDifference(wanted, given))
+			difference.Surplus = len(wanted) == 0
+			return difference, nil
 		}
 		line, at = line+bytes.Count(given[:same], []byte{'\n'}), at+int64(same)
 		_, _ = want.Discard(same) // They are buffered.
@@ -91,6 +93,7 @@ func sameBytes(answer, output io.Reader) (*Difference, error) {
 
 // byteDifference quotes with escapes, since what differs is often not visible.
 func byteDifference(want, got []byte) string {
+	want, got = restOfLine(want), restOfLine(got)
 	switch {
 	case len(got) == 0:
 		return fmt.Sprintf("the output ends where %.20q is expected", want)
@@ -98,6 +101,13 @@ func byteDifference(want, got []byte) string {
 		return fmt.Sprintf("the output goes on with %.20q after the answer's end", got)
 	}
 	return fmt.Sprintf("expected %.20q, got %.20q", want, got)
+}
+
+func restOfLine(data []byte) []byte {
+	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+		return data[:end+1]
+	}
+	return data
 }
 
 // peek gives fewer bytes only at the end.

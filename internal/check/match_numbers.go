@@ -21,7 +21,7 @@ func sameNumbers(answer, output io.Reader, given Rules) (*Difference, error) {
 		if err := errors.Join(want.err, got.err); err != nil || len(want.number)+len(got.number) == 0 {
 			return nil, err
 		}
-		difference := Difference{AnswerAt: want.at, OutputAt: got.at, Surplus: len(want.number) == 0}
+		difference := Difference{Answer: want.spot(), Output: got.spot(), Surplus: len(want.number) == 0}
 		switch {
 		case len(got.number) == 0:
 			difference.Message = fmt.Sprintf("the output ends after %s, where %s is expected", text.Plural(count-1, "number"), quote(want.number, 0))
@@ -85,6 +85,8 @@ type numberScanner struct {
 func newNumberScanner(r io.Reader) *numberScanner {
 	return &numberScanner{source: bufio.NewReader(r), line: 1}
 }
+
+func (s *numberScanner) spot() Spot { return Spot{At: s.at, Size: len(s.number), Line: s.line} }
 
 func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }

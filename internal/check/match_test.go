@@ -23,7 +23,7 @@ func TestWaysToMatch(t *testing.T) {
 		{"lines", "", "a b\n", "a  b\n", `line 1: expected the white space " " before "b", got "  "`},
 		{"lines", "", "a\n", " a\n", `line 1: expected the white space "" before "a", got " "`},
 		{"lines", "", "a\nb\n", "a b\n", `line 1: expected 1 line end before "b", got 0`},
-		{"lines", "", "a\n", "\na\n", `line 2: expected 0 line ends before "a", got 1`},
+		{"lines", "", "a\n", "\na\n", `line 1: expected 0 line ends before "a", got 1`},
 		{"lines", "", "Yes\n", "yes\n", `line 1: expected "Yes", got "yes"`},
 		{"lines", "1e-3", "pi 3.1416\n", "pi 3.14159\n", ""},
 		{"exact", "", long + "\xff\r\n", long + "\xff\r\n", ""},

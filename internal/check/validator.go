@@ -29,8 +29,8 @@ func newTokenRules(comparison grading.Comparison, exactNumbers bool) *tokenRules
 // Difference is the first place where output fails its answer.
 type Difference struct {
 	Message string
-	// AnswerAt and OutputAt are the offsets of the tokens that differ.
-	AnswerAt, OutputAt int64
+	// Answer and Output are what differs. A search that found nothing has neither.
+	Answer, Output Spot
 	// Surplus is set if the output has all of the answer, and then more.
 	Surplus bool
 }
@@ -49,12 +49,9 @@ func (r *tokenRules) firstDifference(answer, output io.Reader) (*Difference, err
 		if err := errors.Join(want.err, got.err); err != nil {
 			return nil, err
 		}
-		if cause := r.compare(want, got); cause != "" {
-			message := fmt.Sprintf("line %d: %s", got.line, cause)
-			if len(got.token) == 0 && len(want.token) > 0 {
-				message = cause
-			}
-			return &Difference{Message: message, AnswerAt: want.at, OutputAt: got.at, Surplus: len(want.token) == 0}, nil
+		if difference := r.compare(want, got); difference != nil {
+			difference.Surplus = len(want.token) == 0
+			return difference, nil
 		}
 		if len(want.token) == 0 {
 			return nil, nil
@@ -62,25 +59,43 @@ func (r *tokenRules) firstDifference(answer, output io.Reader) (*Difference, err
 	}
 }
 
-func (r *tokenRules) compare(want, got *tokenizer) (cause string) {
+// differenceAt words a difference with its line in the output.
+func differenceAt(answer, output Spot, cause string) *Difference {
+	return &Difference{Message: fmt.Sprintf("line %d: %s", output.Line, cause), Answer: answer, Output: output}
+}
+
+func (r *tokenRules) compare(want, got *tokenizer) *Difference {
 	if r.byLine && len(want.token) > 0 && len(got.token) > 0 {
-		if cause := layoutDifference(want, got); cause != "" {
-			return cause
+		if difference := layoutDifference(want, got); difference != nil {
+			return difference
 		}
 	}
 	switch {
 	case len(got.token) == 0 && len(want.token) > 0:
-		return "the output ends where " + quote(want.token, 0) + " is expected"
+		ends, _ := layoutOf(want.space)
+		missing := got.spotAfterLineEnds(ends)
+		missing.Size = 0
+		return &Difference{Message: "the output ends where " + quote(want.token, 0) + " is expected", Answer: want.tokenSpot(0), Output: missing}
 	case len(want.token) == 0 && len(got.token) > 0:
-		return "the output goes on with " + quote(got.token, 0) + " after the answer's end"
+		return differenceAt(want.tokenSpot(0), got.tokenSpot(0), "the output goes on with "+quote(got.token, 0)+" after the answer's end")
 	case r.SpaceSensitive && !bytes.Equal(want.space, got.space):
-		return fmt.Sprintf("expected the white space %.20q, got %.20q", want.space, got.space)
+		same := commonPrefix(want.space, got.space)
+		return differenceAt(want.spaceSpot(same), got.spaceSpot(same), fmt.Sprintf("expected the white space %.20q, got %.20q", want.space, got.space))
 	case bytes.Equal(want.token, got.token):
-		return ""
+		return nil
 	}
+	return r.compareTokens(want, got)
+}
+
+// compareTokens is for two tokens whose bytes differ.
+func (r *tokenRules) compareTokens(want, got *tokenizer) *Difference {
 	if r.HasTolerance() {
 		if right, isNumber := text.ParseDecimal(want.token); isNumber {
-			return r.compareNumbers(right, want.token, got.token)
+			cause := r.compareNumbers(right, want.token, got.token)
+			if cause == "" {
+				return nil
+			}
+			return differenceAt(want.tokenSpot(0), got.tokenSpot(0), cause)
 		}
 	}
 	same := 0
@@ -88,9 +103,9 @@ func (r *tokenRules) compare(want, got *tokenizer) (cause string) {
 		same++
 	}
 	if same == len(want.token) && same == len(got.token) {
-		return ""
+		return nil
 	}
-	return "expected " + quote(want.token, same) + ", got " + quote(got.token, same)
+	return differenceAt(want.tokenSpot(same), got.tokenSpot(same), "expected "+quote(want.token, same)+", got "+quote(got.token, same))
 }
 
 func (r *tokenRules) fold(b byte) byte {
@@ -100,13 +115,15 @@ func (r *tokenRules) fold(b byte) byte {
 	return b
 }
 
+// quotedSize is how much of a token a message shows.
+const quotedSize = 40
+
 // quote shows a token around the offset at which it differs.
 func quote(token []byte, differsAt int) string {
-	const shown = 40
-	if differsAt < shown {
-		return `"` + text.Excerpt(token, shown) + `"`
+	if differsAt < quotedSize {
+		return `"` + text.Excerpt(token, quotedSize) + `"`
 	}
-	return `"…` + text.Excerpt(token[differsAt-shown/2:], shown) + `"`
+	return `"…` + text.Excerpt(token[differsAt-quotedSize/2:], quotedSize) + `"`
 }
 
 // tokenizer reads a token at a time, with the white space before it. At the end the token is empty.

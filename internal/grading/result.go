@@ -82,6 +82,25 @@ type Detail struct {
 	Expected *string `json:"expected,omitempty"`
 	Got      *string `json:"got,omitempty"`
 	Message  string  `json:"message,omitempty"`
+	// Place is nil where a failure has none, and in the results of the first release.
+	Place *Place `json:"place,omitempty"`
+}
+
+// Place is where the checker rejected the output, in both of a detail's excerpts.
+type Place struct {
+	Expected Mark `json:"expected"`
+	Got      Mark `json:"got"`
+	// TextOnly is set if a custom validator judged. The place is then only where the two texts first differ.
+	TextOnly bool `json:"text_only,omitempty"`
+}
+
+// Mark is a stretch of an excerpt. It is empty where something is missing.
+type Mark struct {
+	// Line is the line on which it starts, counted from 1 in the whole answer or output.
+	Line int `json:"line"`
+	// Offset and Length count bytes of the excerpt.
+	Offset int `json:"offset"`
+	Length int `json:"length"`
 }
 
 // Record is one case's outcome, as `--format jsonl` prints it.

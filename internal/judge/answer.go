@@ -37,8 +37,9 @@ func (e *evaluation) judgeAnswer(ctx context.Context, req Request, part grading.
 	if err != nil {
 		return err
 	}
+	linesBefore := answerLinesOf(dataset.Slices[:part.Slice])
 	err = check.Cases(solved.Text, solved.Lines, piece, part.Slice == len(dataset.Slices)-1, func(wrong *check.Mismatch) {
-		span.Details = append(span.Details, wrongCase(span.FirstCase, solved, wrong))
+		span.Details = append(span.Details, wrongCase(span.FirstCase, linesBefore, solved, wrong))
 	})
 	if err != nil || len(span.Details) == 0 {
 		return err
@@ -50,12 +51,22 @@ func (e *evaluation) judgeAnswer(ctx context.Context, req Request, part grading.
 	return err
 }
 
-func wrongCase(firstCase int, solved *solution, wrong *check.Mismatch) grading.Detail {
+func answerLinesOf(slices []grading.Slice) (lines int) {
+	for _, slice := range slices {
+		lines += slice.AnswerLines
+	}
+	return lines
+}
+
+// wrongCase explains a case of a slice that starts at firstCase, after linesBefore lines of the answer.
+func wrongCase(firstCase, linesBefore int, solved *solution, wrong *check.Mismatch) grading.Detail {
+	expected, inExpected := markedExcerpt(wrong.Expected, wrong.InExpected, text.ExcerptSize)
+	got, inGot := markedExcerpt(wrong.Got, wrong.InGot, text.ExcerptSize)
+	inExpected.Line, inGot.Line = linesBefore+inExpected.Line, linesBefore+inGot.Line
 	return grading.Detail{
 		Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message,
 		Input:    text.Excerpt(solved.inputOf(wrong.Index), text.ExcerptSize),
-		Expected: new(text.Excerpt(wrong.Expected, text.ExcerptSize)),
-		Got:      new(text.Excerpt(wrong.Got, text.ExcerptSize)),
+		Expected: &expected, Got: &got, Place: &grading.Place{Expected: inExpected, Got: inGot},
 	}
 }
 

@@ -64,6 +64,7 @@ func (c casesChecker) judge(ctx context.Context, output *os.File, span *grading.
 		}); err != nil {
 			return err
 		}
+		examples.linesBefore += slice.AnswerLines
 	}
 	if len(span.Details) == 0 {
 		return nil
@@ -80,6 +81,8 @@ type exampleKeeper struct {
 	span *grading.Span
 	// shortest is the index of the detail with the least input, whose size is least.
 	shortest, least int
+	// linesBefore counts the answer's lines before the current slice.
+	linesBefore int
 }
 
 func (k *exampleKeeper) add(firstCase int, solved *solution, wrong *check.Mismatch) {
@@ -87,12 +90,12 @@ func (k *exampleKeeper) add(firstCase int, solved *solution, wrong *check.Mismat
 	isShortest := index == 0 || size < k.least
 	detail := grading.Detail{Case: firstCase + wrong.Index, Verdict: grading.WA, Message: wrong.Message}
 	if index < maxExamples || isShortest {
-		detail = wrongCase(firstCase, solved, wrong)
+		detail = wrongCase(firstCase, k.linesBefore, solved, wrong)
 	}
 	k.span.Details = append(k.span.Details, detail)
 	if isShortest {
 		if old := &k.span.Details[k.shortest]; k.shortest >= maxExamples {
-			old.Input, old.Expected, old.Got = "", nil, nil
+			old.Input, old.Expected, old.Got, old.Place = "", nil, nil, nil
 		}
 		k.shortest, k.least = index, size
 	}

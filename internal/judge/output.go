@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
@@ -58,7 +57,28 @@ func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os
 	if err := e.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
 		return err
 	}
-	return showDifference(test, output, check.Difference{}, span)
+	return showFirstInText(test, output, span)
+}
+
+// showFirstInText is for a package's own validator, which does not say what it rejected.
+func showFirstInText(test *openTest, output io.ReaderAt, span *grading.Span) error {
+	answer, err := os.Open(test.answer)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
+	difference, err := check.FirstInText(sectionOf(answer), sectionOf(output))
+	if err != nil {
+		return err
+	}
+	if difference == nil {
+		return showDifference(test, output, check.Difference{}, span)
+	}
+	if err := showDifference(test, output, *difference, span); err != nil {
+		return err
+	}
+	span.Details[0].Place.TextOnly = true
+	return nil
 }
 
 // firstDifference compares in the test's way to match. It returns nil for output that is right.
@@ -95,45 +115,25 @@ func showDifference(test *openTest, output io.ReaderAt, at check.Difference, spa
 	}
 	defer answer.Close()
 	example := exampleOf(test.input, span)
-	example.Expected, example.Got = new(excerptAround(answer, at.AnswerAt)), new(excerptAround(output, at.OutputAt))
+	expected, inExpected := excerptAround(answer, at.Answer)
+	got, inGot := excerptAround(output, at.Output)
+	example.Expected, example.Got = &expected, &got
+	if at.Output != (check.Spot{}) {
+		example.Place = &grading.Place{Expected: inExpected, Got: inGot}
+	}
 	span.Details = []grading.Detail{example}
 	return nil
 }
 
-func fromStart(file io.ReaderAt) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
+func fromStart(file io.ReaderAt) io.Reader { return sectionOf(file) }
+
+func sectionOf(file io.ReaderAt) *io.SectionReader { return io.NewSectionReader(file, 0, 1<<62) }
 
 func exampleOf(inputPath string, span *grading.Span) grading.Detail {
 	example := grading.Detail{Case: span.FirstCase, Verdict: span.Verdict, Message: span.Message}
 	if input, err := os.Open(inputPath); err == nil {
 		defer input.Close()
-		example.Input = excerptAround(input, 0)
+		example.Input, _ = excerptAround(input, check.Spot{})
 	}
 	return example
-}
-
-// excerptAround shows a file from its start, or from shortly before an offset that lies further in.
-func excerptAround(file io.ReaderAt, offset int64) string {
-	const context, linesShown = 60, 10
-	buf := make([]byte, testExcerpt+1)
-	n, _ := file.ReadAt(buf, 0) // A failed read only shortens the example.
-	if offset < testExcerpt/2 && bytes.Count(buf[:min(int(offset), n)], []byte{'\n'}) < linesShown {
-		return text.Excerpt(buf[:n], testExcerpt)
-	}
-	before := min(offset, context)
-	n, _ = file.ReadAt(buf, offset-before)
-	start := bytes.LastIndexByte(buf[:min(int(before), n)], '\n') + 1
-	if start > 0 {
-		return "…\n" + text.Excerpt(buf[start:n], testExcerpt-context)
-	}
-	return "…" + text.Excerpt(buf[:n], testExcerpt-context)
-}
-
-func excerptOfEnd(file *os.File) string {
-	info, err := file.Stat()
-	if err != nil {
-		return ""
-	}
-	buf := make([]byte, min(info.Size(), testExcerpt))
-	n, _ := file.ReadAt(buf, info.Size()-int64(len(buf))) // A failed read only shortens the example.
-	return text.Excerpt(bytes.TrimSpace(buf[:n]), testExcerpt)
 }

@@ -38,6 +38,9 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 		e.text(`,"got":`, *r.Got)
 	}
 	e.optionalText(`,"message":`, r.Message)
+	if r.Place != nil {
+		e.place(r.Place)
+	}
 	e.optionalText(`,"language":`, r.Language)
 	e.optionalText(`,"toolchain":`, r.Toolchain)
 	e.optionalText(`,"language_definition":`, r.Definition)
@@ -59,6 +62,22 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 	e.line = append(e.line, "}\n"...)
 	_, err := e.out.Write(e.line)
 	return err
+}
+
+func (e *jsonEncoder) place(place *grading.Place) {
+	e.mark(`,"place":{"expected":{"line":`, place.Expected)
+	e.mark(`,"got":{"line":`, place.Got)
+	if place.TextOnly {
+		e.line = append(e.line, `,"text_only":true`...)
+	}
+	e.line = append(e.line, '}')
+}
+
+func (e *jsonEncoder) mark(opening string, mark grading.Mark) {
+	e.number(opening, int64(mark.Line))
+	e.number(`,"offset":`, int64(mark.Offset))
+	e.number(`,"length":`, int64(mark.Length))
+	e.line = append(e.line, '}')
 }
 
 func (e *jsonEncoder) Flush() error { return e.out.Flush() }

@@ -35,6 +35,8 @@ func fill(value reflect.Value, random *rand.Rand) {
 		for i := range length {
 			fill(value.Index(i), random)
 		}
+	case value.Kind() == reflect.Bool:
+		value.SetBool(true)
 	case value.CanInt():
 		value.SetInt(random.Int64N(2000) - 1000)
 	default:

@@ -63,6 +63,9 @@ func (p textWriter) failure(title string, s *CaseRange, maxLines int) {
 	if u := s.Run.Usage; u != nil {
 		p.line(Gap + "the run took " + usageOf(u, u))
 	}
+	if s.Place != nil && s.Place.TextOnly {
+		p.line(Gap + fmt.Sprintf("the first difference in text is on line %d; the validator may have rejected something else", s.Place.Got.Line))
+	}
 	if s.Input != "" {
 		p.labelled("input", s.Input, maxLines)
 	}
