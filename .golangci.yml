@@ -57,6 +57,7 @@ linters:
           deny: &ours [{pkg: gradestream/, desc: it goes against the direction of imports}]
           allow:
             - gradestream/internal/batch
+            - gradestream/internal/blob
             - gradestream/internal/broker
             - gradestream/internal/config
             - gradestream/internal/grading
@@ -211,6 +212,7 @@ linters:
           files: ["**/internal/report/**", "!$test"]
           deny: *ours
           allow:
+            - gradestream/internal/blob
             - gradestream/internal/grading
             - gradestream/internal/report$
             - gradestream/internal/score

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
+	"gradestream/internal/jobs"
 	"gradestream/internal/report"
 	"gradestream/internal/report/html"
 	"gradestream/internal/score"
@@ -18,7 +20,7 @@ const maxNamedFaults = 100
 
 // output prints a batch's results on standard output, and on standard error what is not clean in them.
 func (a *app) output(wanted report.Filter) service.Output {
-	return func(batch string, manifest *grading.Manifest, _ blob.ReadFunc) (report.Writer, error) {
+	return func(batch string, manifest *grading.Manifest, read blob.ReadFunc) (report.Writer, error) {
 		filter, found := wanted.In(manifest)
 		if !found {
 			return nil, badInput(fmt.Errorf("batch %s has no submission %q", batch, filter.Submission))
@@ -33,9 +35,24 @@ func (a *app) output(wanted report.Filter) service.Output {
 		case manifest.Kind == grading.Solve:
 			return nil, usagef("--format html is the report of a grading, and batch %s only solves; use text, jsonl or csv", batch)
 		default:
-			p.out = html.New(a.console.stdout, batch, manifest, filter)
+			p.out = html.New(a.console.stdout, batch, manifest, filter, untilRefused(read))
 		}
 		return p, nil
+	}
+}
+
+// untilRefused stops asking a broker that has refused a read or does not answer. A blob that it lacks is no such sign.
+func untilRefused(read blob.ReadFunc) blob.ReadFunc {
+	var refusal error
+	return func(ref blob.Ref) ([]byte, error) {
+		if refusal != nil {
+			return nil, refusal
+		}
+		content, err := read(ref)
+		if !errors.Is(err, jobs.ErrNoBlob) {
+			refusal = err
+		}
+		return content, err
 	}
 }
 
@@ -74,7 +91,7 @@ func (p *printer) Close() error {
 func (p *printer) count(result *grading.Result) {
 	if p.manifest.Kind == grading.Verify {
 		for submission, spans := range p.manifest.BySubmission(result) {
-			if score.BrokenPromise(submission.Promise, spans) != "" && p.filter.KeepsSubmission(submission.Name) {
+			if standing, _ := score.CheckPromise(submission.Promise, spans); standing == score.Broken && p.filter.KeepsSubmission(submission.Name) {
 				p.broken = append(p.broken, submission.Name)
 			}
 		}

@@ -68,8 +68,43 @@ func TestPageOfAVerificationHoldsThePromises(t *testing.T) {
 	verify := site.Submit("verify", "p", "--time-limit", "5s", "--batch", "v", "--format", "html")
 	verify.Patience = 5 * testkit.Patience
 	page := verify.Exits(3).Stdout.String()
-	if !strings.Contains(page, `"promises":2,"broken":1`) || !strings.Contains(page, "no test is WA") {
+	if !strings.Contains(page, `"promises":{"broken":1,"kept":1}`) || !strings.Contains(page, "no test is WA") {
 		t.Errorf("the page lacks the broken promise: %s", page[max(strings.Index(page, "application/json"), 0):])
 	}
 	testkit.SameText(t, site.Submit("replay", "v", "--format", "html").Exits(3).Stdout.String(), page)
+}
+
+func TestAReadersPageDoesWithoutSources(t *testing.T) {
+	site := newRoleSite(t)
+	site.Setenv("GRADESTREAM_LANGUAGES", "python")
+	site.as("admin").Command("worker", "init").Exits(0)
+	site.Write("tests/1.in", "1\n")
+	site.Write("tests/1.ans", "2\n")
+	site.Write("class/ana.py", "print(2) # by ana\n")
+	site.Write("class/ben.py", "print(3) # by ben\n")
+	site.as("submitter").Submit("grade", "tests", "class", "--batch", "hw", "--detach").Exits(0)
+	page := func(user string) string {
+		return site.as(user).Submit("replay", "hw", "--format", "html").Exits(3).Stdout.String()
+	}
+	wantTexts(t, page("submitter"), "by ana", "by ben")
+	if read := page("reader"); strings.Contains(read, "by ana") || !strings.Contains(read, "leaves out the source of 2 submissions") {
+		t.Errorf("the reader's page has %s", read[strings.Index(read, "application/json"):][:1000])
+	}
+}
+
+func TestAnUnfinishedVerificationBreaksNoPromise(t *testing.T) {
+	site := newSite(t)
+	site.UseServer()
+	site.Write("p/problem.yaml", "name: p\n")
+	site.Write("p/data/secret/1.in", "1\n")
+	site.Write("p/data/secret/1.ans", "x\n")
+	site.Write("p/submissions/accepted/right.c", rightC)
+	site.Write("p/submissions/wrong_answer/right.c", rightC)
+	site.Submit("verify", "p", "--time-limit", "5s", "--batch", "v", "--detach").Exits(0)
+	site.Submit("cancel", "v").Exits(0)
+	replay := site.Submit("replay", "v").Exits(3).Says("unfinished or cancelled")
+	wantTexts(t, replay.Stdout.String(), "2 promises: 0 kept, 0 broken, 2 not judged")
+	if strings.Contains(replay.Stderr.String(), "broken") {
+		t.Errorf("it warns: %s", &replay.Stderr)
+	}
 }

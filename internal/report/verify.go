@@ -19,6 +19,7 @@ type verifyWriter struct {
 	filter    Filter
 	nameWidth int
 	rows      int
+	unjudged  int
 	broken    []string
 }
 
@@ -56,11 +57,16 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 				slowest = max(slowest, spans[i].CPUMillis)
 			}
 		}
-		took, outcome := "", "kept"
+		took := ""
 		if slowest >= 0 {
 			took = duration(slowest)
 		}
-		if why := score.BrokenPromise(submission.Promise, spans); why != "" {
+		standing, why := score.CheckPromise(submission.Promise, spans)
+		outcome := string(standing)
+		switch standing {
+		case score.Unjudged:
+			w.unjudged++
+		case score.Broken:
 			outcome, w.broken = "BROKEN: "+Shorten(Plain(why), maxCauseWidth), append(w.broken, submission.Name)
 		}
 		verdict := sum.Verdict()
@@ -70,9 +76,21 @@ func (w *verifyWriter) Write(result *grading.Result) error {
 	return w.Flush()
 }
 
+func (w *verifyWriter) totals() string {
+	shown := text.Plural(len(w.manifest.Submissions), "promise")
+	if w.rows < len(w.manifest.Submissions) {
+		shown = fmt.Sprintf("%d of %s", w.rows, shown)
+	}
+	totals := fmt.Sprintf("%s: %d kept, %d broken", shown, w.rows-w.unjudged-len(w.broken), len(w.broken))
+	if w.unjudged > 0 {
+		totals += fmt.Sprintf(", %d %s", w.unjudged, score.Unjudged)
+	}
+	return totals
+}
+
 func (w *verifyWriter) Close() error {
 	w.line("")
-	w.line(fmt.Sprintf("%s: %d kept, %d broken", text.Plural(w.rows, "promise"), w.rows-len(w.broken), len(w.broken)))
+	w.line(w.totals())
 	if len(w.broken) > 0 {
 		w.line(Gap + "more: submit replay " + ShellQuote(w.batch) + " --submission " + ShellQuote(w.broken[0]))
 	}

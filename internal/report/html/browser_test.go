@@ -32,15 +32,21 @@ type browser struct {
 	ctx context.Context
 }
 
-func newBrowser(t *testing.T) *browser {
+func toolPath(t *testing.T, name string) string {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
+	path, err := exec.LookPath(name)
 	if err != nil {
 		if os.Getenv("CI") == "true" {
-			t.Fatal("this test needs chromium")
+			t.Fatal("this test needs " + name)
 		}
-		t.Skip("this test needs chromium")
+		t.Skip("this test needs " + name)
 	}
+	return path
+}
+
+func newBrowser(t *testing.T) *browser {
+	t.Helper()
+	path := toolPath(t, "chromium")
 	// Chromium's children may write here for a moment after it has ended, which would fail t.TempDir.
 	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // See above.
 	must(t, err)
@@ -90,8 +96,13 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) open(f *reporttest.Batch) {
 	b.t.Helper()
+	b.openPage(render(b.t, f))
+}
+
+func (b *browser) openPage(page string) {
+	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "report.html")
-	must(b.t, os.WriteFile(path, []byte(render(b.t, f)), 0o600))
+	must(b.t, os.WriteFile(path, []byte(page), 0o600))
 	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()))
 }
 
@@ -118,6 +129,37 @@ func (b *browser) text(selector string) string {
 		fmt.Sprintf(`[...document.querySelectorAll(%q)].map((node) => node.textContent).join("|")`, selector)))
 	must(b.t, err)
 	return text
+}
+
+// choose sets a filter in one step.
+func (b *browser) choose(filter, value string) {
+	b.t.Helper()
+	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(
+		`{ const filter = document.getElementById(%q); filter.value = %q; filter.dispatchEvent(new Event("input", { bubbles: true })); }`, filter, value)))
+}
+
+// holds checks a condition, which may call $ for the first node that a selector finds.
+func (b *browser) holds(condition string) {
+	b.t.Helper()
+	isTrue, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`(($) => Boolean(`+condition+`))((selector) => document.querySelector(selector))`))
+	must(b.t, err)
+	if !isTrue {
+		b.t.Errorf("not true: %s", condition)
+	}
+}
+
+// hasInView checks that nothing covers a node, and that no box has scrolled it away.
+func (b *browser) hasInView(selector string) {
+	b.t.Helper()
+	b.holds(fmt.Sprintf(`[$(%q)].every((node) => {
+		const { x, y, width, height } = node.getBoundingClientRect();
+		return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+	})`, selector))
+}
+
+func (b *browser) reads(selector, want string) {
+	b.t.Helper()
+	testkit.SameText(b.t, b.text(selector), want)
 }
 
 func (b *browser) lists(names string) {
@@ -175,7 +217,7 @@ func TestPageByMouse(t *testing.T) {
 	b.click("#rows .row:last-child .test:last-child")
 	b.shows("#detail", "Compile error", "In function ‘main’")
 	b.click("#rows .test.tone-WA")
-	testkit.SameText(t, b.text("#detail .excerpt"), "Input2\n1 2\n|Expected1.5\n|Got1\n")
+	testkit.SameText(t, b.text("#detail .excerpt"), "Expected1.5\n|Got1\n|Input2\n1 2\n")
 	b.shows("#detail", "Wrong answer on secret/02", "<1 ms of 1 s", "gcc 12.2.0")
 
 	b.click("#verdicts .bar:has(.tone-TLE)")
@@ -222,7 +264,7 @@ func TestUsersTextStaysTextOnThePage(t *testing.T) {
 	b.open(f.Add(text, 0, reporttest.AcceptedBut(detail)))
 	b.lists(text)
 	b.click("#rows .test")
-	testkit.SameText(t, b.text("#detail .message, #detail pre"), text+"|"+text+"\n|"+text+"\n|"+text+`\u202e`+"\n")
+	testkit.SameText(t, b.text("#detail .message, #detail pre"), text+"|"+text+"|"+text+`\u202e|`+text)
 	testkit.SameText(t, b.text("title, img, script:not([type])"), "hw · Gradestream")
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
+	"gradestream/internal/score"
 )
 
 const maxHardestTests = 6
@@ -13,15 +14,17 @@ const maxHardestTests = 6
 // timeSteps are the upper ends of the bars of the time chart, in percent of the limit. One more bar is for TLE.
 var timeSteps = []int64{1, 5, 10, 25, 50, 75, 100}
 
-// pageSummary holds the charts. They count every submission, in the grid or not.
+// pageSummary holds the charts. They count every submission that the command's filter keeps, in the grid or not.
 type pageSummary struct {
-	Submissions int            `json:"submissions"`
-	Problems    int            `json:"problems"`
-	Promises    int            `json:"promises,omitempty"`
-	Broken      int            `json:"broken"`
-	Verdicts    []verdictCount `json:"verdicts,omitempty"`
-	Hardest     []testFailures `json:"hardest,omitempty"`
-	TimeSteps   []int64        `json:"timeSteps"`
+	Submissions int `json:"submissions"`
+	Problems    int `json:"problems"`
+	// InBatch counts the submissions before the command's filter, and Judged those of Submissions that got a verdict of their own.
+	InBatch   int                    `json:"inBatch"`
+	Judged    int                    `json:"judged"`
+	Promises  map[score.Standing]int `json:"promises,omitempty"`
+	Verdicts  []verdictCount         `json:"verdicts,omitempty"`
+	Hardest   []testFailures         `json:"hardest,omitempty"`
+	TimeSteps []int64                `json:"timeSteps"`
 	// Times is nil if no program ran.
 	Times []int `json:"times,omitempty"`
 }
@@ -48,19 +51,21 @@ type chartCounter struct {
 
 func newChartCounter(manifest *grading.Manifest) chartCounter {
 	return chartCounter{
-		pageSummary: pageSummary{Problems: len(manifest.Problems), TimeSteps: timeSteps},
-		verdicts:    map[grading.Verdict]int{}, tests: make([][]testFailures, len(manifest.Problems)),
+		pageSummary: pageSummary{
+			Problems: len(manifest.Problems), InBatch: len(manifest.Submissions), Promises: map[score.Standing]int{}, TimeSteps: timeSteps,
+		},
+		verdicts: map[grading.Verdict]int{}, tests: make([][]testFailures, len(manifest.Problems)),
 	}
 }
 
 func (m *chartCounter) add(s *report.Summary, problem int, promise *pagePromise) {
 	m.Submissions++
 	m.verdicts[s.Verdict()]++
+	if s.Verdict().Clean() {
+		m.Judged++
+	}
 	if promise != nil {
-		m.Promises++
-		if promise.Broken != "" {
-			m.Broken++
-		}
+		m.Promises[promise.Standing]++
 	}
 	timedOut := false
 	for i, o := range s.Datasets {

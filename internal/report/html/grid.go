@@ -2,10 +2,10 @@ package html
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
 	"gradestream/internal/score"
@@ -21,23 +21,33 @@ const (
 	rowSize, measureSize = 160, 11
 	maxColumns           = 500
 	maxMeasuredCells     = 200_000
-	// totalsBudget is for the totals of people, beside pageBudget.
-	totalsBudget = 400_000
+	// totalsBudget and problemsBudget are for the tables of people and of problems, beside pageBudget.
+	totalsBudget, problemsBudget = 400_000, 60_000
 )
+
+type submissionKey struct{ problem, name string }
 
 // grid is the view behind the page: a row per submission, and a cell per dataset.
 type grid struct {
-	data       pageData
-	manifest   *grading.Manifest
-	filter     report.Filter
-	promises   map[string]*pagePromise
-	toolchains report.Toolchains
+	data        pageData
+	quotedBatch string
+	manifest    *grading.Manifest
+	filter      report.Filter
+	promises    map[string]*pagePromise
+	toolchains  report.Toolchains
 	// problems finds a problem in the manifest, and shown in the page.
 	problems, shown map[string]int
 	summary         chartCounter
 	notes           failureNotes
 	people          report.PersonTotals
 	hasPoints       bool
+	// byProblem goes by the manifest's problems.
+	byProblem []problemSummary
+	pending   map[submissionKey]bool
+	programs  map[submissionKey]*grading.Program
+	// rowPrograms has each row's program, or nil.
+	rowPrograms []*grading.Program
+	sources     sourceLister
 
 	// planned is how many rows are expected to fit, at reserve bytes each.
 	planned, reserve int
@@ -47,21 +57,25 @@ type grid struct {
 	full bool
 }
 
-func newGrid(batch string, manifest *grading.Manifest, filter report.Filter) *grid {
+func newGrid(batch string, manifest *grading.Manifest, filter report.Filter, read blob.ReadFunc) *grid {
 	g := &grid{
-		data:     pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
-		manifest: manifest, filter: filter, promises: map[string]*pagePromise{}, toolchains: report.Toolchains{},
+		data:        pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
+		quotedBatch: report.ShellQuote(batch), manifest: manifest, filter: filter, promises: map[string]*pagePromise{}, toolchains: report.Toolchains{},
 		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
 		people: report.PersonTotals{Filter: filter}, hasPoints: score.DeclaresPoints(manifest),
+		byProblem: make([]problemSummary, len(manifest.Problems)), pending: map[submissionKey]bool{}, programs: map[submissionKey]*grading.Program{},
 	}
+	g.sources = sourceLister{read: read, notes: &g.notes}
 	for i := range manifest.Problems {
 		g.problems[manifest.Problems[i].Name] = i
+		g.hasPoints = g.hasPoints || manifest.Problems[i].Assignment.ExerciseOf != ""
 	}
 	rows, cells, size := 0, 0, 0
 	for i := range manifest.Submissions {
 		if s := &manifest.Submissions[i]; filter.KeepsSubmission(s.Name) {
 			rows, size = rows+1, size+rowSize+len(s.Name)
 			cells += min(len(manifest.Problems[s.Problem].Datasets), maxColumns)
+			g.programs[submissionKey{manifest.Problems[s.Problem].Name, s.Name}] = s.Program
 		}
 	}
 	size, g.measured = size+cells, cells <= maxMeasuredCells
@@ -80,6 +94,7 @@ func (g *grid) Submission(s *report.Summary) {
 	problem := g.problems[s.Problem]
 	g.summary.add(s, problem, g.promises[s.Name])
 	g.people.Add(s)
+	g.byProblem[problem].add(s)
 	g.full = g.full || len(g.data.Rows) >= g.planned
 	if g.full {
 		return
@@ -94,6 +109,7 @@ func (g *grid) Submission(s *report.Summary) {
 	left := g.planned - len(g.data.Rows)
 	row.Notes = g.notes.write(s, (pageBudget-g.notes.spent-(left-1)*g.reserve)/left, g.verdictIndex)
 	g.data.Rows = append(g.data.Rows, row)
+	g.rowPrograms = append(g.rowPrograms, g.programs[submissionKey{s.Problem, s.Name}])
 }
 
 func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
@@ -154,10 +170,12 @@ func (g *grid) show(problem *grading.Problem) int {
 	if limit := report.TimeLimitOf(problem); limit != "" {
 		shown.Limits = report.Plain(limit + ", memory limit " + text.Size(problem.Limits.Memory))
 	}
-	for _, dataset := range problem.Datasets[:min(len(problem.Datasets), maxColumns)] {
+	for i, dataset := range problem.Datasets[:min(len(problem.Datasets), maxColumns)] {
 		shown.Tests = append(shown.Tests, report.Plain(dataset.Name))
 		if dataset.Test == nil {
 			shown.Cases = append(shown.Cases, dataset.Cases)
+		} else if match := problem.MatchFor(dataset.Test); match == grading.MatchContains || match == grading.MatchRegex {
+			shown.Sought = append(shown.Sought, i)
 		}
 	}
 	g.notes.spent += jsonSize(&shown)
@@ -166,29 +184,22 @@ func (g *grid) show(problem *grading.Problem) int {
 }
 
 func (g *grid) End() {
+	g.sources.addAll(g.data.Rows, g.rowPrograms)
 	g.data.Summary, g.data.Texts = g.summary.finish(), g.notes.texts
-	notice := func(applies bool, format string, args ...any) {
-		if applies {
-			g.data.Notices = append(g.data.Notices, report.Plain(fmt.Sprintf(format, args...)))
-		}
-	}
+	g.byProblem = slices.DeleteFunc(g.byProblem, func(p problemSummary) bool { return p.Name == "" })
+	g.listProblems()
 	g.listTotals()
-	notice(len(g.data.Totals) < len(g.people.People), "The page has the totals of the first %d people. For all: %s", len(g.data.Totals), g.data.Replay)
-	counted, listed := g.data.Summary.Submissions, len(g.data.Rows)
-	notice(g.filter.Submission != "", "Only the submission %s is shown.", g.filter.Submission)
-	notice(len(g.filter.Verdicts) > 0, "Only submissions with a case of %s are shown, with the details of those cases.", grading.JoinVerdicts(g.filter.Verdicts, " or "))
-	notice(listed < counted, "The grid leaves out the last %d of %d submissions; the charts count them all. For a row each: %s --format csv",
-		counted-listed, counted, g.data.Replay)
-	notice(slices.ContainsFunc(g.manifest.Problems, func(p grading.Problem) bool { return len(p.Datasets) > maxColumns }),
-		"The grid leaves out the tests after a problem's first %d; verdicts and charts count them all.", maxColumns)
-	notice(!g.measured && g.data.Summary.Times != nil, "The page leaves out the time and memory of single tests, and keeps each submission's worst.")
-	notice(g.notes.leftOut > 0, "The page leaves out details of %s. For all that is known of a submission: %s --submission NAME",
-		text.Plural(g.notes.leftOut, "failed case"), g.data.Replay)
-	for _, difference := range g.toolchains.Differences() {
-		notice(true, "The %s.", difference)
-	}
-	for _, left := range g.manifest.NotRun {
-		notice(true, "%s was not run: %s", left.Name, left.Reason)
+	g.data.Caveats, g.data.Notices = g.caveats(), g.notices()
+}
+
+func (g *grid) listProblems() {
+	room := problemsBudget
+	for i := range g.byProblem {
+		room -= jsonSize(&g.byProblem[i])
+		if room < 0 {
+			return
+		}
+		g.data.ByProblem = append(g.data.ByProblem, g.byProblem[i])
 	}
 }
 
@@ -207,7 +218,7 @@ func (g *grid) listTotals() {
 func (g *grid) Flush() error { return nil }
 
 // jsonSize is what a value adds to the page, with its comma.
-func jsonSize[T string | []string | pageRow | pageProblem | pageNote](value *T) int {
+func jsonSize[T string | []string | pageRow | pageProblem | pageNote | pageFile | problemSummary](value *T) int {
 	encoded, _ := json.Marshal(value) // These types always encode.
 	return len(encoded) + 1
 }

@@ -2,12 +2,14 @@ package html
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"gradestream/internal/blob"
 	"gradestream/internal/grading"
 	"gradestream/internal/report"
 	"gradestream/internal/report/reporttest"
@@ -90,7 +92,7 @@ func TestPageOfAClassLeavesNothingOut(t *testing.T) {
 	data := dataOf(t, render(t, reporttest.Programs()))
 	summary, err := json.Marshal(data.Summary)
 	must(t, err)
-	testkit.SameText(t, string(summary), `{"submissions":4,"problems":1,"broken":0,`+
+	testkit.SameText(t, string(summary), `{"submissions":4,"problems":1,"inBatch":4,"judged":4,`+
 		`"verdicts":[{"verdict":"AC","count":1},{"verdict":"WA","count":1},{"verdict":"TLE","count":1},{"verdict":"CE","count":1}],`+
 		`"hardest":[{"problem":"mean","test":"secret/01","failed":1,"tried":3},{"problem":"mean","test":"secret/02","failed":1,"tried":2}],`+
 		`"timeSteps":[1,5,10,25,50,75,100],"times":[1,0,0,0,1,0,0,1]}`)
@@ -151,9 +153,42 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+// noSources is for batches whose programs have no files.
+func noSources(blob.Ref) ([]byte, error) { return nil, errors.New("it is not stored") }
+
 func render(t *testing.T, f *reporttest.Batch) string {
 	t.Helper()
+	return renderWith(t, f, report.Filter{}, noSources)
+}
+
+func renderWith(t *testing.T, f *reporttest.Batch, filter report.Filter, read blob.ReadFunc) string {
+	t.Helper()
 	var out strings.Builder
-	f.Write(t, New(&out, "hw", &f.Manifest, report.Filter{}))
+	f.Write(t, New(&out, "hw", &f.Manifest, filter, read))
 	return out.String()
+}
+
+// sourceStore holds the files of a batch's programs, by hash.
+type sourceStore map[string]string
+
+func (s sourceStore) file(path, content string) grading.SourceFile {
+	ref := blob.Of([]byte(content))
+	s[ref.Hash] = content
+	return grading.SourceFile{Path: path, Content: ref}
+}
+
+func (s sourceStore) read(ref blob.Ref) ([]byte, error) { return []byte(s[ref.Hash]), nil }
+
+func TestSourcesTakeOnlyTheRoomThatIsLeft(t *testing.T) {
+	f, store := largeClass(300, 6, 60), sourceStore{}
+	for i, submission := range f.Manifest.Submissions {
+		submission.Program.Files = []grading.SourceFile{store.file("a.c", fmt.Sprint(i, strings.Repeat("<", 7000)))}
+	}
+	data := dataOf(t, renderWith(t, f, report.Filter{}, store.read))
+	saysLeftOut(t, &data, "source files")
+	for _, row := range data.Rows {
+		if row.Verdict == "WA" && (row.Files[0].Text == 0 || row.Notes[0][noteGot] <= 0) {
+			t.Fatalf("a failed submission lacks its source or example: %+v", row)
+		}
+	}
 }

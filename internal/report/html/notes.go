@@ -105,7 +105,7 @@ func (n *failureNotes) drafts(s *report.Summary, verdictIndex func(grading.Verdi
 		test := slices.IndexFunc(s.Datasets, func(o report.DatasetSummary) bool { return o.Name == failures[0].Dataset })
 		for i := range failures {
 			f := &failures[i]
-			d := draft{CaseRange: f, note: pageNote{noteTest: test, noteFirstCase: f.Case, noteCases: f.Cases, noteVerdict: verdictIndex(f.Verdict)}}
+			d := draft{CaseRange: f, note: pageNote{noteTest: test, noteFirstCase: f.Case, noteCases: f.Cases, noteVerdict: verdictIndex(f.Verdict), noteFields - 1: 0}}
 			if f.HasExample() {
 				d.note[noteGot] = textLeftOut
 			}
@@ -141,14 +141,19 @@ func (n *failureNotes) addExample(d *draft, room int) int {
 	if d.Input != "" {
 		input = &d.Input
 	}
-	own, shared := n.cost(d.Got), n.cost(input)+n.cost(d.Expected)
+	place, placeSize := placeOf(&d.Detail), 0
+	if place != nil {
+		placeSize = jsonSize(&place)
+	}
+	own, shared := n.cost(d.Got)+placeSize, n.cost(input)+n.cost(d.Expected)
 	if n.shared+shared > sharedBudget {
 		own, shared = own+shared, 0
 	}
 	if own > max(room, 0) || n.spent+own+shared > pageBudget {
 		return room
 	}
-	n.shared += shared
+	n.shared, n.spent = n.shared+shared, n.spent+placeSize
+	d.note = append(d.note, place...)
 	d.note[noteInput], d.note[noteExpected], d.note[noteGot], d.whole = n.intern(input), n.intern(d.Expected), n.intern(d.Got), true
 	return room - own
 }
@@ -158,7 +163,7 @@ func (n *failureNotes) cost(text *string) int {
 	if text == nil || n.indexes[*text] > 0 {
 		return 0
 	}
-	return jsonSize(new(report.PlainLines(*text)))
+	return jsonSize(new(pageText(*text)))
 }
 
 // intern puts a text on the page, once, and returns its index.
@@ -168,7 +173,7 @@ func (n *failureNotes) intern(text *string) int {
 	}
 	if cost := n.cost(text); cost > 0 {
 		n.spent += cost
-		n.indexes[*text], n.texts = len(n.texts), append(n.texts, report.PlainLines(*text))
+		n.indexes[*text], n.texts = len(n.texts), append(n.texts, pageText(*text))
 	}
 	return n.indexes[*text]
 }

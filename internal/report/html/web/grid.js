@@ -6,61 +6,6 @@ const spareRows = 3;
 const testBlock = 8;
 const headRow = -1;
 const collator = new Intl.Collator("en", { numeric: true });
-const verdictOrder = [...meanings.keys()];
-const marks = new Map([["AC", "✓"], ["SKIPPED", "–"], ["PENDING", "…"]]);
-
-// A column's key is what it sorts by. Rows without one come last.
-function summaryColumns() {
-  const any = (field) => report.rows.some((row) => row[field]);
-  const text = (id, title, key) => ({ id, title, key, content: (row) => [key(row)], hint: key });
-  const promise = (row) => row.promise.broken ? "✗ broken" : "kept";
-  return [
-    text("name", "Submission", (row) => row.name),
-    report.problems.length > 1 && text("problem", "Problem", (row) => problemOf(row).name),
-    any("language") && text("language", "Language", (row) => row.language),
-    any("promise") && text("promise", "Promise", promise),
-    { id: "verdict", title: "Verdict", key: (row) => verdictOrder.indexOf(row.verdict), content: (row) => [badge(row.verdict)] },
-    { id: "passed", title: "Passed", key: (row) => row.passed / problemOf(row).total, content: (row) => [`${row.passed}/${problemOf(row).total}`] },
-    any("points") && { id: "points", title: "Points", key: (row) => row.score, content: (row) => [row.points] },
-    any("worst") && {
-      id: "time", title: "Time", descending: true, key: (row) => row.worst?.[0],
-      content: (row) => row.worst ? [duration(row.worst[0]), meter(row.worst[0] / row.worst[1])] : [],
-    },
-    any("worst") && {
-      id: "memory", title: "Memory", descending: true, key: (row) => row.worst?.[2],
-      content: (row) => row.worst ? [mebibytes(row.worst[2]), meter(row.worst[2] / row.worst[3])] : [],
-    },
-  ].filter(Boolean);
-}
-
-// Tests have names while the rows share a problem, and otherwise numbers.
-function testColumns(rows) {
-  const problems = [...new Set(rows.map(problemOf))];
-  const count = problems.reduce((most, problem) => Math.max(most, problem.tests.length), 0);
-  return Array.from({ length: count }, (_, test) => ({
-    id: "test-" + test, test, descending: true, title: problems.length === 1 ? problems[0].tests[test] : String(test + 1),
-    key(row) {
-      const verdict = verdictAt(row, test);
-      if (verdict === undefined) return undefined;
-      return verdict === "AC" ? 0 : marks.has(verdict) ? 1 : verdict === "CE" ? 2 : 4 + verdictOrder.length - verdictOrder.indexOf(verdict);
-    },
-  }));
-}
-
-function testCell(row, test) {
-  const verdict = verdictAt(row, test);
-  if (!verdict) return element("div", "cell test");
-  const cell = element("div", "cell test " + toneOf(verdict), marks.get(verdict) ?? verdict.slice(0, 3));
-  const problem = problemOf(row);
-  let label = `${problem.tests[test]}: ${meaningOf(verdict)}`;
-  const passed = row.casesPassed?.[test];
-  if (passed > 0 && verdict !== "AC") {
-    cell.append(element("small", "", `${Math.floor(100 * passed / problem.cases[test])}%`));
-    label += `, ${number(passed)} of ${number(problem.cases[test])} passed`;
-  }
-  cell.title = cell.ariaLabel = label;
-  return cell;
-}
 
 class Grid {
   node = byId("grid");
@@ -74,6 +19,8 @@ class Grid {
   tests = { first: 0, end: 0, width: 0 };
   order = { id: undefined, descending: false };
   at = { row: 0, column: 0 };
+  // chosen is what the panel shows. It stays while a heading has the cursor.
+  chosen = {};
 
   constructor() {
     const longest = (items, size) => items.reduce((most, item) => Math.max(most, size(item)), 0);
@@ -82,11 +29,12 @@ class Grid {
     style.setProperty("--name-length", longest(report.rows, (row) => row.name.length));
     style.setProperty("--passed-length", longest(report.problems, (problem) => 2 * String(problem.total).length + 1));
     style.setProperty("--points-length", longest(report.rows, (row) => row.points?.length ?? 0));
+    style.setProperty("--count-length", longest(report.problems, (problem) => longest(problem.cases ?? [], (cases) => number(cases).length)));
     this.node.classList.toggle("many-cases", report.problems.some((problem) => problem.cases));
     this.node.addEventListener("scroll", () => this.draw());
     this.node.addEventListener("click", (event) => this.click(event));
     this.node.addEventListener("keydown", (event) => this.press(event));
-    addEventListener("resize", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(this.node);
   }
 
   show(matching) {
@@ -131,7 +79,7 @@ class Grid {
     const row = this.rows[index];
     const { fixed, tests } = this;
     const columns = [...fixed, ...this.columns.slice(fixed.length + tests.first, fixed.length + tests.end)];
-    const line = element("div", "row", ...columns.map((column, place) => {
+    const line = element("div", isBroken(row) ? "row broken" : "row", ...columns.map((column, place) => {
       const cell = column.test === undefined ? element("div", "cell " + column.id, ...column.content(row)) : testCell(row, column.test);
       cell.role = column.id === "name" ? "rowheader" : "gridcell";
       cell.ariaColIndex = 1 + place + (column.test === undefined ? 0 : tests.first);
@@ -171,7 +119,7 @@ class Grid {
     }
     byId("chosen")?.removeAttribute("id");
     const line = this.at.row === headRow ? this.head : this.drawn.get(this.at.row);
-    for (const each of this.drawn.values()) each.classList.toggle("current", each === line);
+    for (const [index, each] of this.drawn) each.classList.toggle("current", this.rows[index] === this.chosen.row);
     const chosen = line?.querySelector(`[aria-colindex="${this.at.column + 1}"]`);
     if (chosen) chosen.id = "chosen";
     this.node.ariaActiveDescendantElement = chosen ?? null;
@@ -189,8 +137,17 @@ class Grid {
     const { offsetLeft, offsetWidth } = this.head.children[this.at.column];
     node.scrollLeft = this.at.column === 0 ? 0
       : clamp(node.scrollLeft, offsetLeft + offsetWidth + 2 - node.clientWidth, offsetLeft - this.head.firstChild.offsetWidth);
+    if (this.at.row !== headRow || this.rows.length === 0) {
+      this.chosen = { row: this.rows[this.at.row], test: this.columns[this.at.column].test };
+      showDetail(this.chosen.row, this.chosen.test);
+    }
     this.draw();
-    if (this.at.row !== headRow || this.rows.length === 0) showDetail(this.rows[this.at.row], this.columns[this.at.column].test);
+  }
+
+  // chooseRow goes to a submission, and to one of its tests if given, unless the filters hide it.
+  chooseRow(row, test) {
+    const index = this.rows.indexOf(row);
+    if (index >= 0) this.choose(index, test >= 0 ? this.fixed.length + test : 0);
   }
 
   click({ target }) {

@@ -1,25 +1,68 @@
-// The heading and the charts, which are about the whole batch whatever the filters say.
+// The heading and the charts, which the filters on the page do not change.
+
+const countOf = (wanted) => report.summary.verdicts?.find(({ verdict }) => verdict === wanted)?.count ?? 0;
+const isSubset = report.summary.submissions < report.summary.inBatch;
+const ungraded = countOf("UNGRADED");
+const unjudged = report.summary.submissions - report.summary.judged - ungraded;
+
+const meanTitle = report.rows.some((row) => row.points) ? "Mean points" : "Mean passed";
+// meanOf rounds down, so that only full marks give the most.
+const meanOf = ({ points, marked, max }) => `${number(Math.floor(100 * points / marked + 1e-6) / 100)} of ${number(max)}`;
 
 function bar(label, share, tone, value, action) {
-  const node = element("button", "bar", label, meter(share, tone), element("span", "value", value));
-  node.addEventListener("click", action);
-  return node;
+  return button("bar", action, label, meter(share, tone), element("span", "value", value));
+}
+
+const figure = (label, value, className) => element("div", className, element("dt", "muted", label), element("dd", "", value));
+
+function promiseFigures({ kept = 0, broken = 0, "not judged": open = 0 }) {
+  return [
+    figure("Kept promises", number(kept)),
+    figure("Broken promises", button("link", () => toggleFilter("promise", "broken"), number(broken)), broken > 0 && "alarm"),
+    open > 0 && figure("Not judged", number(open)),
+  ];
+}
+
+// Only a whole batch that is judged has a pass rate and a mean.
+function gradingFigures() {
+  const { judged, problems } = report.summary;
+  const [only] = report.byProblem;
+  const accepted = countOf("AC");
+  const hasRate = judged > 0 && unjudged === 0 && !isSubset;
+  return [
+    unjudged > 0 && figure("Not judged", number(unjudged)),
+    ungraded > 0 && figure("Nothing to grade", number(ungraded)),
+    unjudged > 0 || isSubset
+      ? figure(isSubset ? "Accepted, of those shown" : "Accepted, of those judged", `${number(accepted)} of ${number(judged)}`)
+      : figure("Accepted", number(accepted)),
+    hasRate && figure(ungraded > 0 ? `Pass rate of the ${number(judged)} graded` : "Pass rate", percent(accepted, judged)),
+    hasRate && problems === 1 && only.marked === judged && figure(meanTitle, meanOf(only)),
+  ];
 }
 
 function drawHeading() {
-  const { submissions, problems, verdicts = [], promises, broken } = report.summary;
+  const { submissions, inBatch, problems, promises } = report.summary;
   const [only] = report.problems;
   const about = problems === 1 && only ? [only.name, plural(only.total, only.cases ? "case" : "test"), only.limits] : [plural(problems, "problem")];
-  byId("about").textContent = about.filter(Boolean).join(" · ");
+  byId("about").textContent = joinFilled(" · ", ...about);
 
-  const accepted = verdicts.find(({ verdict }) => verdict === "AC")?.count ?? 0;
-  const figure = (label, value) => element("div", "", element("dt", "muted", label), element("dd", "", value));
-  byId("figures").append(figure("Submissions", number(submissions)), figure("Accepted", number(accepted)));
-  if (promises) byId("figures").append(figure("Broken promises", number(broken)));
-  else if (submissions) byId("figures").append(figure("Pass rate", Math.floor(100 * accepted / submissions) + "%"));
+  const count = isSubset ? figure("Submissions shown", `${number(submissions)} of ${number(inBatch)}`) : figure("Submissions", number(submissions));
+  byId("figures").append(count, ...(promises ? promiseFigures(promises) : gradingFigures()).filter(Boolean));
 
-  byId("notices").append(...report.notices.map((notice) => element("li", "", notice)));
-  byId("notices").hidden = report.notices.length === 0;
+  for (const id of ["caveats", "notices"]) {
+    byId(id).append(...report[id].map((sentence) => element("li", "", sentence)));
+    byId(id).hidden = report[id].length === 0;
+  }
+}
+
+// drawScopes says beside each title what is counted, where that is not the whole batch.
+function drawScopes() {
+  const { submissions, judged } = report.summary;
+  const shown = isSubset ? `only the ${number(submissions)} shown` : "";
+  for (const node of document.querySelectorAll(".scope")) {
+    const leavesOutUnjudged = unjudged > 0 && node.classList.contains("of-judged");
+    node.textContent = leavesOutUnjudged ? joinFilled(", ", shown, `${number(judged)} of ${number(submissions)} judged`) : shown;
+  }
 }
 
 function drawVerdicts(choose) {
@@ -37,12 +80,7 @@ function drawHardest(choose) {
     label.title = label.textContent;
     return bar(label, failed / tried, "tone-WA", `${number(failed)} of ${number(tried)}`, () => choose(problem, test));
   }));
-  if (hardest.length === 0) byId("hardest").append(element("p", "muted", "No test that was tried failed."));
-}
-
-function drawTotals() {
-  byId("totals-card").hidden = !report.totals;
-  for (const cells of report.totals ?? []) byId("totals").append(element("tr", "", ...cells.map((cell) => element("td", "", cell))));
+  if (hardest.length === 0) byId("hardest").append(element("p", "muted", report.summary.judged > 0 ? "No test that was tried failed." : "Nothing was judged."));
 }
 
 function drawTimes() {
