@@ -88,7 +88,7 @@ func TestAReadersPageDoesWithoutSources(t *testing.T) {
 	}
 	wantTexts(t, page("submitter"), "by ana", "by ben")
 	if read := page("reader"); strings.Contains(read, "by ana") || !strings.Contains(read, "leaves out the source of 2 submissions") {
-		t.Errorf("the reader's page has %s", read[strings.Index(read, "application/json"):][:1000])
+		t.Error("the reader's page has sources, or no notice that it lacks them")
 	}
 }
 
