@@ -224,6 +224,7 @@ linters:
           files: ["**/internal/report/**", "!$test"]
           deny: *ours
           allow:
+            - gradestream/internal/blob
             - gradestream/internal/grading
             - gradestream/internal/report$
             - gradestream/internal/score
