@@ -87,7 +87,7 @@ func (s *Sheet) Subtasks() (subtasks []Subtask) {
 	if scoring == nil {
 		return nil
 	}
-	for _, group := range StandingOf(scoring, s.scored).Subtasks(scoring) {
+	for _, group := range ScorecardOf(scoring, s.scored).Subtasks(scoring) {
 		mark := Mark{Points: group.Score, Known: group.Known()}
 		if full, known := Full(scoring, group.Group); known && !scoring.Minimize {
 			mark.Max = full
@@ -114,10 +114,10 @@ func (s *Sheet) Record(dataset string, verdict grading.Verdict, cases int) (expl
 // pass for a mark, and a skipped case might have passed.
 func (s *Sheet) Mark() Mark {
 	if scoring := s.Scheme.scoring; scoring != nil {
-		standing := StandingOf(scoring, s.scored)
+		card := ScorecardOf(scoring, s.scored)
 		// Where the lowest score wins, a rejected submission cannot be given 0.
-		hasScore := standing.Known() && (standing.Verdict.Passed() || !scoring.Minimize)
-		return Mark{Points: standing.Score, Max: s.Scheme.max, Known: hasScore && s.Verdict().Clean()}
+		hasScore := card.Known() && (card.Verdict.Passed() || !scoring.Minimize)
+		return Mark{Points: card.Score, Max: s.Scheme.max, Known: hasScore && s.Verdict().Clean()}
 	}
 	return Mark{Points: s.earned, Max: s.Scheme.max, Known: s.Total > 0 && !s.isOpen && s.Verdict().Clean()}
 }

@@ -8,16 +8,16 @@ import (
 	"gradestream/internal/grading"
 )
 
-// Standing is how a submission did on a problem that a contest scores.
-type Standing struct {
+// Scorecard is how a submission did on a problem that a contest scores.
+type Scorecard struct {
 	// Outcome is the root's. A rejected root scores 0.
 	Outcome
 	// Groups has those that were reached, each after its members. The root is last.
 	Groups []GroupOutcome
 }
 
-// StandingOf reads a submission's spans, which may be any of its problem's and in any order.
-func StandingOf(scoring *grading.Scoring, spans []grading.Span) Standing {
+// ScorecardOf reads a submission's spans, which may be any of its problem's and in any order.
+func ScorecardOf(scoring *grading.Scoring, spans []grading.Span) Scorecard {
 	byTest, rulings := map[string]*grading.Span{}, map[string]Outcome{}
 	for i := range spans {
 		byTest[spans[i].Dataset] = &spans[i]
@@ -26,7 +26,7 @@ func StandingOf(scoring *grading.Scoring, spans []grading.Span) Standing {
 		}
 	}
 	if len(spans) > 0 && spans[0].Verdict == grading.CE {
-		return Standing{Outcome: Outcome{Verdict: grading.CE}}
+		return Scorecard{Outcome: Outcome{Verdict: grading.CE}}
 	}
 	walk := Walk{
 		Test: func(name string) (*grading.Span, error) { return byTest[name], nil },
@@ -38,7 +38,7 @@ func StandingOf(scoring *grading.Scoring, spans []grading.Span) Standing {
 	if !root.Verdict.Passed() {
 		root.Score = 0
 	}
-	return Standing{Outcome: root, Groups: walk.Groups}
+	return Scorecard{Outcome: root, Groups: walk.Groups}
 }
 
 // Full is the best score of a group: the one that the package states, or else that of passing every test.
@@ -68,7 +68,7 @@ func Full(scoring *grading.Scoring, group *grading.Group) (full float64, known b
 }
 
 // Subtasks lists the groups that a contestant is shown: the innermost that count, by name.
-func (s Standing) Subtasks(scoring *grading.Scoring) (shown []GroupOutcome) {
+func (s Scorecard) Subtasks(scoring *grading.Scoring) (shown []GroupOutcome) {
 	var visit func(group *grading.Group)
 	visit = func(group *grading.Group) {
 		hasTests := false
