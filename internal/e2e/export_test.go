@@ -178,8 +178,8 @@ func TestNoFeedbackHoldsAByteOfAHiddenTest(t *testing.T) {
 			"t/secret/2.args": "SECRET", "t/secret/2.ans": "SECRET\n", "t/secret/2.files/d.txt": "SECRET\n",
 		}), []string{"ValueError: open", "expected output: | plain", "secret/2 RTE"}},
 		"a validator": {[]string{"python3"}, leakyPrograms(rng).With(under("t/data/", data)).With(testkit.Files{
-			"t/problem.yaml": "validation: custom\nlimits: {time_limit: 20}", "t/output_validators/v/run": `cat "$1" "$2" - | tee "$3/teammessage.txt" > "$3/judgemessage.txt"; exit 43`,
-		}), []string{"what went wrong: | open | plain"}},
+			"t/problem.yaml": "validation: custom\nlimits: {time_limit: 20}", "t/output_validators/v/run": `cat "$1" "$2" - | tee "$3/judgemessage.txt" | sed "s/^/team:/" > "$3/teammessage.txt"; exit 43`,
+		}), []string{"what went wrong: | team:open | team:plain"}},
 		"a driver": {[]string{"gcc"}, under("t/", data).With(testkit.Files{
 			"t/gradestream.yaml": "with: [driver.c, api.h]\nflags: {c: [-Wall]}", "t/api.h": "int add(int a, int b); /* SECRET */\n",
 			"t/driver.c":     "#include <stdio.h>\n#include \"api.h\"\nint main(void) { int SECRET; printf(\"%d\", add(1, 2)); /* SECRET */ }\n",
@@ -193,12 +193,12 @@ func TestNoFeedbackHoldsAByteOfAHiddenTest(t *testing.T) {
 				"  def test_shut(self):\n    self.assertEqual(calc.f('SECRET'), 'SECRET', 'SECRET')\n",
 			"class/echo/calc.py": "def f(s): return s\n", "class/raises/calc.py": "def f(s): raise ValueError(s)\n", "class/broken/calc.py": "def f(s:\n",
 			"class/reads/calc.py": "def f(s): raise ValueError(open('test_calc.py').read())\n",
-		}, []string{"'open' != 'plain'", "self.assertEqual(calc.f('open'), 'plain')", "warns: calc.py:1: SyntaxError", "a line of the teacher's files is left out"}},
+		}, []string{"'open' != 'plain'", "self.assertEqual(calc.f('open'), 'plain')", "warns: calc.py:1: SyntaxError", "since it quotes the teacher's files"}},
 		"Java's unit tests": {[]string{"javac"}, testkit.Files{
 			"t/CalcTest.java":      "public class CalcTest {\n@org.junit.Test public void shut() {\norg.junit.Assert.assertEquals(\"SECRET\", Calc.f(\"SECRET\"));\n}\n}\n",
 			"class/echo/Calc.java": "class Calc { static String f(String s) { return s; } }", "class/misnamed/Calc.java": "class Calc { static String g(String s) { return s; } }",
 			"class/types/Calc.java": "class Calc { static String f(int n) { return n; } }",
-		}, []string{"did not find: f", "int cannot be converted to String"}},
+		}, []string{"did not find: f", "where it meets your f", "int cannot be converted to String"}},
 		"commands": {[]string{"python3"}, testkit.Files{
 			"t/gradestream.yaml": "tests:\n- {name: a, run: echo SECRET | python3 a.py, output: SECRET}\n- {name: b, run: python3 a.py SECRET, input: SECRET}",
 			"class/echo/a.py":    "import sys; print(sys.argv, input()); sys.exit(1)\n", "class/quiet/a.py": "pass\n",

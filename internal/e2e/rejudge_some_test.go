@@ -61,5 +61,11 @@ func TestRejudgeRunsOnlyWhatIsAskedFor(t *testing.T) {
 			t.Errorf("%s %s with %v: ran %q, want %q", c.batch, c.flags, c.changes, got, c.want)
 		}
 	}
+	// What an appeal carried over was judged on other terms.
+	site.Output("rejudge", "old", "--time-limit", "30s", "--submission", "a", "--batch", "appeal")
+	site.Output("rejudge", "old", "--only-changed", "--batch", "same")
+	if got := runsSince(t, site, "appeal", "--only-changed") + "," + runsSince(t, site, "same", "--only-changed"); got != "b:1 b:2," {
+		t.Errorf("ran %q", got)
+	}
 	site.Submit("rejudge", "old", "--submission", "c").Exits(2).Says(`no submission "c"`)
 }

@@ -70,12 +70,12 @@ func TestLegacyScoring(t *testing.T) {
 
 	site.Write("p/data/secret/a/testdata.yaml", "grader_flags: avg\naccept_score: 20")
 	again := site.Submit("rejudge", "old", "--problem", "p", "--only-changed").Exits(0)
-	again.Says("the rules or the tests changed in secret/a", "80/100 -> 90/100", "make 3 runs")
+	again.Says("the rules or the tests changed in secret/a", "80/100 -> 90/100", "keep 18 verdicts")
 }
 
 func TestASharedTestRunsOnce(t *testing.T) {
 	site := packageSite(t, legacySubtasks)
-	site.Write("clock.sh", "date +%N")
+	site.Write("clock.sh", "echo $$")
 	outputs := map[string]string{}
 	for _, r := range testkit.JSONLines[gotRecord](t, site.Output("grade", "p", "clock.sh", "--time-limit", "20s", "--format", "jsonl")) {
 		outputs[r.Dataset] = r.Got

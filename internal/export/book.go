@@ -34,7 +34,8 @@ type column struct {
 type Person struct {
 	Name string
 	// IDs are the person's numbers in a course system, oldest first. Moodle gives another for each assignment.
-	IDs []string
+	IDs          []string
+	IsFromCanvas bool
 
 	entries map[*column]entry
 }
@@ -137,6 +138,7 @@ func (b *Book) peopleIn(batch string, manifest *grading.Manifest, columns map[st
 		if s.ID != "" {
 			person.IDs, b.byID[s.ID] = append(person.IDs, s.ID), person
 		}
+		person.IsFromCanvas = person.IsFromCanvas || s.Attachment != ""
 		people[s.Name], isTaken[person] = person, true
 	}
 	return people

@@ -1,9 +1,7 @@
 package export
 
 import (
-	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,10 +13,13 @@ import (
 const (
 	// minSecretLine is the length from which a line is unlikely to stand in two texts by chance.
 	minSecretLine = 12
+	// minWholeLine is that length for a line that stands alone in both.
+	minWholeLine = 5
 	// maxSecretFile is more than any source has.
 	maxSecretFile = 4 << 20
 
-	withheld = "(a line of the teacher's files is left out)"
+	withheldLine = "(a line of the teacher's files is left out)"
+	withheldText = "(left out, since it quotes the teacher's files)"
 )
 
 // secrets are a problem's own files, which a compiler or a program may quote.
@@ -47,7 +48,7 @@ func readSecrets(problem *grading.Problem, read blob.ReadFunc) (*secrets, error)
 			continue
 		}
 		for line := range strings.Lines(string(content)) {
-			if trimmed := strings.TrimSpace(line); len(trimmed) >= minSecretLine {
+			if trimmed := strings.TrimSpace(line); len(trimmed) >= minWholeLine {
 				s.lines = append(s.lines, trimmed)
 			}
 		}
@@ -84,74 +85,33 @@ func newCensor(s *secrets, submission *grading.Submission, read blob.ReadFunc) (
 	return c, nil
 }
 
-// scrub replaces each line that quotes one of the teacher's, unless the student has it or sees it in public.
-// frame, if set, ends the line of a traceback that comes before a visible test's own statement.
+// scrub withholds a text that quotes the teacher's files, unless the student has those lines or sees them in public.
+// A traceback loses only the statements of the teacher's frames. frame, if set, ends the one that may be shown.
 func (c *censor) scrub(said, public, frame string) string {
 	quoted := slices.DeleteFunc(slices.Clone(c.lines), func(secret string) bool {
-		return !strings.Contains(said, secret[:minSecretLine]) || strings.Contains(c.known, secret) || strings.Contains(public, secret)
+		return !strings.Contains(said, secret[:min(len(secret), minSecretLine)]) || strings.Contains(c.known, secret) || strings.Contains(public, secret)
 	})
-	var kept []string
-	previous := ""
-	for line := range strings.SplitSeq(said, "\n") {
-		isShown := frame != "" && strings.HasSuffix(previous, frame) || !slices.ContainsFunc(quoted, func(secret string) bool { return quotes(line, secret) })
+	lines := strings.Split(said, "\n")
+	for i, line := range lines {
 		switch {
-		case isShown:
-			kept = append(kept, line)
-		case len(kept) == 0 || kept[len(kept)-1] != withheld:
-			kept = append(kept, withheld)
+		case !slices.ContainsFunc(quoted, func(secret string) bool { return quotes(line, secret) }):
+		case i == 0 || !strings.HasPrefix(lines[i-1], `  File "`):
+			return withheldText
+		case frame == "" || !strings.HasSuffix(lines[i-1], frame):
+			lines[i] = "    " + withheldLine
 		}
-		previous = line
 	}
-	return strings.Join(kept, "\n")
+	return strings.Join(lines, "\n")
 }
 
 // quotes also knows a line that was cut short inside the secret.
 func quotes(line, secret string) bool {
+	if len(secret) < minSecretLine {
+		return strings.TrimSpace(line) == secret
+	}
 	at := strings.LastIndex(line, secret[:minSecretLine])
 	rest, _, isCut := strings.Cut(line[max(at, 0):], "…")
 	return strings.Contains(line, secret) || at >= 0 && isCut && strings.HasPrefix(secret, rest)
-}
-
-var (
-	// location starts a compiler's message, or a part of one, with the file that it is about.
-	location = regexp.MustCompile(`^(?:In file included from |\s+from |\s*File "|\s*-->\s|\S*ld: )?([^\s:"(|][^:"(|]*\.\w+)(?::|"|\(\d)`)
-	// missingName is how linkers and compilers ask for something that the student was to write.
-	missingName = regexp.MustCompile("undefined reference to [`'‘]([\\w:]+)|symbol: +(?:method|class|variable) (\\w+)|: undefined: ([\\w.]+)")
-)
-
-// isAboutOwnCode reports whether a line of a compiler's is located in the student's files.
-func (c *censor) isAboutOwnCode(line string) bool {
-	parts := location.FindStringSubmatch(line)
-	return len(c.names) == 0 || parts != nil && c.own[path.Base(parts[1])]
-}
-
-// compilerText keeps the messages on the student's own code. Of the others it gives only the names that they miss.
-func (c *censor) compilerText(said string) string {
-	if len(c.names) == 0 {
-		return said
-	}
-	var kept, missing []string
-	isOwn, isCut := false, false
-	for line := range strings.SplitSeq(strings.TrimSpace(said), "\n") {
-		if location.MatchString(line) {
-			isOwn = c.isAboutOwnCode(line)
-		}
-		if isOwn {
-			kept = append(kept, line)
-			continue
-		}
-		isCut = true
-		if parts := missingName.FindStringSubmatch(line); parts != nil && !slices.Contains(missing, cmp.Or(parts[1:]...)) {
-			missing = append(missing, cmp.Or(parts[1:]...))
-		}
-	}
-	if missing != nil {
-		kept = append(kept, "The teacher's code needs, and did not find: "+strings.Join(missing, ", "))
-	}
-	if isCut {
-		kept = append(kept, "(what is not about your own files is left out; check that your names and types are those of the assignment)")
-	}
-	return c.scrub(strings.Join(kept, "\n"), "", "")
 }
 
 // notes drops those that quote a test's command, or a warning on the teacher's code.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -177,6 +178,6 @@ func (s *section) writeFailure(dataset *grading.Dataset, failure *report.CaseRan
 	if failure.Verdict == grading.CE {
 		s.block("the compiler says", s.compilerText(failure.Message))
 	} else if failure.Message != "" {
-		s.block("what went wrong", s.scrub(failure.Message, public, frame))
+		s.block("what went wrong", s.scrub(cmp.Or(failure.Run.TeamMessage, failure.Message), public, frame))
 	}
 }

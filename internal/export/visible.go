@@ -3,6 +3,7 @@ package export
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -73,9 +74,28 @@ func partsOf(problem *grading.Problem, test *grading.Test, read blob.ReadFunc) (
 	}
 	if !test.AnyOutput && !problem.Interactive() {
 		addFile("expected output", test.Answer)
+		last := &parts[len(parts)-1]
+		switch problem.MatchFor(test) {
+		case grading.MatchContains:
+			last.label = "expected somewhere in the output"
+		case grading.MatchRegex:
+			*last = patternPart(last.text)
+		}
 	}
 	if test.Exit != 0 {
 		parts = append(parts, part{"expected exit code", strconv.Itoa(test.Exit)})
 	}
 	return parts, err
+}
+
+// patternPart spells out a pattern that only stands for one text, as GitHub Classroom's exact comparison does.
+func patternPart(pattern string) part {
+	inner, opens := strings.CutPrefix(pattern, `\A\s*`)
+	inner, closes := strings.CutSuffix(strings.TrimSuffix(inner, "\n"), `\s*\z`)
+	if expression, err := regexp.Compile(strings.ReplaceAll(inner, `\r?\n`, `\n`)); err == nil && opens && closes {
+		if literal, isWhole := expression.LiteralPrefix(); isWhole {
+			return part{"expected output", literal}
+		}
+	}
+	return part{"expected to match this regular expression", pattern}
 }

@@ -61,6 +61,8 @@ type Submission struct {
 	// Missing is set if that is because the person left this exercise out, and handed in others.
 	Missing bool     `json:"missing,omitempty"`
 	Promise *Promise `json:"promise,omitempty"`
+	// UpToDate is set if its verdicts were carried over from a batch that judged each test just as this one would.
+	UpToDate bool `json:"up_to_date,omitempty"`
 	// Notes say what was chosen or left out when the hand-in was read.
 	Notes []string `json:"notes,omitempty"`
 	// HandedIn is set where the hand-in can be read again, and may have files that Program lacks. It is not stored.
@@ -107,6 +109,14 @@ type SourceFile struct {
 	Teachers bool `json:"teachers,omitempty"`
 	// FirstHash is the hash of the text as the first release read it, where that may differ. It is not stored.
 	FirstHash string `json:"-"`
+}
+
+// SameFiles compares what is stored of two lists of files.
+func SameFiles(a, b []SourceFile) bool {
+	return slices.EqualFunc(a, b, func(x, y SourceFile) bool {
+		x.FirstHash, y.FirstHash = "", ""
+		return x == y
+	})
 }
 
 func blobsOf(files []SourceFile) []blob.Ref {

@@ -72,6 +72,8 @@ type Run struct {
 	// Score is what a validator gave the test, and ScoreMultiplier the share of its worth. Most give neither.
 	Score           *float64 `json:"score,omitempty"`
 	ScoreMultiplier *float64 `json:"score_multiplier,omitempty"`
+	// TeamMessage is what a validator had to say to the contestant, where the message is for the judges.
+	TeamMessage string `json:"team_message,omitempty"`
 	// Usage is nil when the program did not run.
 	*Usage
 }

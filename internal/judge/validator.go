@@ -52,6 +52,7 @@ type validatorRun struct {
 	// feedback is what it wrote for the judges.
 	feedback string
 	scores
+	teamMessage string
 }
 
 func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
@@ -72,7 +73,10 @@ func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)
-	return validatorRun{Outcome: outcome, build: build, feedback: names.Replace(feedback), scores: e.readScores(folder)}, err
+	return validatorRun{
+		Outcome: outcome, build: build, feedback: names.Replace(feedback), scores: e.readScores(folder),
+		teamMessage: names.Replace(readFeedback(folder, "teammessage.txt")),
+	}, err
 }
 
 func readFeedback(folder, name string) string {
@@ -98,6 +102,7 @@ func (e *evaluation) recordValidatorRun(ctx context.Context, r *validatorRun, sp
 		span.Verdict = grading.AC
 	case r.rejects():
 		span.Verdict, span.Message = grading.WA, cmp.Or(r.feedback, r.Stderr, "the validator rejects the output")
+		span.TeamMessage = r.teamMessage
 	case r.Exceeded == sandbox.CPU || r.Exceeded == sandbox.Wall:
 		span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator did not end within its %s", e.problem.Validator.Time)
 		// Each further test could take as long.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"gradestream/internal/blob"
@@ -30,8 +29,8 @@ type Rejudge struct {
 	Selection
 	// Judged counts the submissions that are graded again, and PassedOver those that the selection leaves out.
 	Judged, PassedOver int
-	// Runs counts the tests on which programs are run again, and KeptRuns those that they are spared.
-	Runs, KeptRuns int
+	// KeptRuns counts the runs that the programs among the former are spared.
+	KeptRuns int
 
 	earlier *grading.Manifest
 	blobs   blob.Source
@@ -66,7 +65,9 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result) error {
 		if r.partsLeft > 0 {
 			continue
 		}
-		if err := r.addSubmission(ctx, &r.earlier.Submissions[next], r.pending); err != nil {
+		old := &r.earlier.Submissions[next]
+		isStale := r.earlier.Tasks[result.Task].Carried != nil && !old.UpToDate
+		if err := r.addSubmission(ctx, old, r.pending, isStale); err != nil {
 			return err
 		}
 		r.pending = nil
@@ -75,26 +76,29 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result) error {
 }
 
 // addSubmission has a submission graded again if it is selected, or if it has no verdicts that could stand.
-func (r *Rejudge) addSubmission(ctx context.Context, old *grading.Submission, spans []grading.Span) error {
+// Stale verdicts come from a batch before the earlier one, and perhaps from other tests.
+func (r *Rejudge) addSubmission(ctx context.Context, old *grading.Submission, spans []grading.Span, isStale bool) error {
 	submission, err := r.takeOver(ctx, *old)
 	if err != nil {
 		return err
 	}
 	canStand := submission.Kind == old.Kind && !hasVerdict(spans, grading.Pending)
 	isSelected := (r.Names == nil || r.Names[old.Name]) && (len(r.Verdicts) == 0 || hasVerdict(spans, r.Verdicts...))
+	submission.UpToDate = canStand && !isStale && r.isUnaffected(&submission, spans)
 	switch {
 	case canStand && !isSelected:
 		r.PassedOver++
 		return r.carry(submission, spans)
-	case canStand && r.OnlyChanged && r.isUnaffected(&submission, spans):
+	case r.OnlyChanged && submission.UpToDate:
 		return r.carry(submission, spans)
 	}
 	if err := r.Close(); err != nil {
 		return err
 	}
+	submission.UpToDate = false
 	r.schedule(submission, nil)
 	r.Judged++
-	if r.OnlyChanged && submission.Kind == grading.ProgramPart && submission.Program.Refused == "" {
+	if r.OnlyChanged && !isStale && submission.Kind == grading.ProgramPart && submission.Program.Refused == "" {
 		return r.keepUnchanged(&submission, spans)
 	}
 	return nil
@@ -153,8 +157,8 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 
 // findsTheSameProgram reports whether two problems make the same of a hand-in.
 func findsTheSameProgram(old, now *grading.Problem) bool {
-	return slices.Equal(old.Assignment.With, now.Assignment.With) && old.Assignment.Main == now.Assignment.Main &&
-		old.HasCommands() == now.HasCommands() && maps.EqualFunc(old.Included, now.Included, slices.Equal)
+	return grading.SameFiles(old.Assignment.With, now.Assignment.With) && old.Assignment.Main == now.Assignment.Main &&
+		old.HasCommands() == now.HasCommands() && maps.EqualFunc(old.Included, now.Included, grading.SameFiles)
 }
 
 // readAgain finds the program anew in what was stored of a hand-in.
@@ -177,8 +181,8 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 // HasOtherData reports whether a right answer may now be another than before.
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
-		return reflect.DeepEqual(old.Datasets, now.Datasets) && reflect.DeepEqual(old.Assignment, now.Assignment) &&
-			reflect.DeepEqual(old.Validator, now.Validator) && reflect.DeepEqual(old.Scoring, now.Scoring) &&
+		return isStoredAlike(&old.Datasets, &now.Datasets) && isStoredAlike(&old.Assignment, &now.Assignment) &&
+			isStoredAlike(old.Validator, now.Validator) && isStoredAlike(old.Scoring, now.Scoring) &&
 			old.Overrides.Match == now.Overrides.Match &&
 			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"reflect"
 	"slices"
 	"time"
 
@@ -29,7 +28,7 @@ func (r *Rejudge) unchangedTests(submission *grading.Submission) map[string]bool
 	names := map[string]bool{}
 	r.unchanged[key] = names
 	old, now := &r.earlier.Problems[key.problem], &r.Manifest.Problems[key.problem]
-	if !bytes.Equal(settingsOf(old), settingsOf(now)) {
+	if !isStoredAlike(settingsOf(old), settingsOf(now)) {
 		return names
 	}
 	before := map[string]*grading.Dataset{}
@@ -45,9 +44,12 @@ func (r *Rejudge) unchangedTests(submission *grading.Submission) map[string]bool
 	return names
 }
 
+// isStoredAlike passes over the fields that only a problem which has just been read has.
+func isStoredAlike[T any](a, b *T) bool { return bytes.Equal(wire.Encode(a), wire.Encode(b)) }
+
 // settingsOf is all of a problem that bears on each of its tests. It strikes out what does not,
 // so that a setting which is added later counts as a change until it is known to be none.
-func settingsOf(problem *grading.Problem) []byte {
+func settingsOf(problem *grading.Problem) *grading.Problem {
 	p := *problem
 	p.Assignment.AllowFiles, p.Assignment.AllowProcesses = p.AllowsFiles(), p.AllowsProcesses()
 	p.Name, p.TimeOrigin, p.TimeInferred, p.Reference, p.Languages = "", "", false, nil, nil
@@ -59,7 +61,7 @@ func settingsOf(problem *grading.Problem) []byte {
 	// termsOf has these, for each test.
 	p.Datasets, p.Overrides, p.ValidatorArgs = nil, grading.Overrides{}, nil
 	p.Limits.Time, p.Limits.LanguageTime, p.Limits.Output = 0, nil, 0
-	return wire.Encode(&p)
+	return &p
 }
 
 // termsOf is a dataset with the limits and the comparison that hold on it. What it is worth is no part of that.
@@ -89,7 +91,7 @@ func (r *Rejudge) isUnaffected(submission *grading.Submission, spans []grading.S
 	// A solution of a verifying batch stops at the verdict that it promised, and is now run to its end.
 	wasCutShort := r.earlier.Kind == grading.Verify && hasVerdict(spans, grading.Skipped)
 	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
-	if wasCutShort || hasVerdict(spans, grading.JE) || !reflect.DeepEqual(old.Scoring, now.Scoring) {
+	if wasCutShort || hasVerdict(spans, grading.JE) || !isStoredAlike(old.Scoring, now.Scoring) {
 		return false
 	}
 	unchanged := r.unchangedTests(submission)
@@ -107,7 +109,7 @@ func (r *Rejudge) keepUnchanged(submission *grading.Submission, spans []grading.
 			kept = append(kept, span)
 		}
 	}
-	r.Runs, r.KeptRuns = r.Runs+len(problem.Datasets)-len(kept), r.KeptRuns+len(kept)
+	r.KeptRuns += len(kept)
 	if len(kept) == 0 {
 		return nil
 	}

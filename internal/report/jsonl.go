@@ -51,6 +51,7 @@ func (e *jsonEncoder) encode(r *grading.Record) error {
 	}
 	e.optionalFloat(`,"score":`, r.Score)
 	e.optionalFloat(`,"score_multiplier":`, r.ScoreMultiplier)
+	e.optionalText(`,"team_message":`, r.TeamMessage)
 	if r.Usage != nil {
 		e.number(`,"cpu_ms":`, r.CPUMillis)
 		e.number(`,"wall_ms":`, r.WallMillis)

@@ -39,7 +39,7 @@ const maxWorksheetSize = 64 << 20
 func FillWorksheet(ctx context.Context, book *export.Book, name, title string) (filled *worksheet.Filled, err error) {
 	req := worksheet.Request{Column: title, LikelyTitles: book.Titles()}
 	for _, person := range book.People {
-		req.Grades = append(req.Grades, worksheet.Grade{Name: person.Name, IDs: person.IDs, Mark: book.Total(person).Mark})
+		req.Grades = append(req.Grades, worksheet.Grade{Name: person.Name, IDs: person.IDs, IsFromCanvas: person.IsFromCanvas, Mark: book.Total(person).Mark})
 	}
 	if err := readInput(ctx, func() error {
 		return intake.Given(name).Read(func(r io.Reader) (err error) {

@@ -73,7 +73,7 @@ func (c *connection) rejudge(ctx context.Context, req *RejudgeRequest, load *loa
 func (c *connection) announceRejudge(planned *plan.Rejudge) {
 	c.noticef("grading %d of %s again", planned.Judged, text.Plural(len(planned.Manifest.Submissions), "submission"))
 	if planned.KeptRuns > 0 {
-		c.noticef("their programs make %s, and keep the verdicts of %d", text.Plural(planned.Runs, "run"), planned.KeptRuns)
+		c.noticef("their programs keep %s from tests that did not change", text.Plural(planned.KeptRuns, "verdict"))
 	}
 	if planned.PassedOver > 0 && planned.HasOtherData() {
 		flag := "--verdict"

@@ -14,7 +14,7 @@ import (
 // layout is what the columns and rows of a course system's file stand for. Since headers are in the
 // teacher's language, it goes by what the cells hold.
 type layout struct {
-	isMoodle bool
+	isMoodle, isCanvas bool
 	// id and grade are columns. id is -1 in a list that has only names.
 	id, grade int
 	// names are the columns that make up a person's name.
@@ -91,7 +91,8 @@ func (t *table) readLayout(title string, likelyTitles []string) (*layout, error)
 		l.people = append(l.people, &t.rows[i+1])
 	}
 	assignments := t.columnsWhere(func(column int) bool { return canvasTitle.MatchString(t.rows[0].at(column)) })
-	l.isMoodle = len(assignments) == 0 && hasMoodleIdentifiers(l.people)
+	l.isCanvas = len(assignments) > 0 || t.titled("Section") != nil && t.titled("ID") != nil
+	l.isMoodle = !l.isCanvas && hasMoodleIdentifiers(l.people)
 	candidates := assignments
 	switch {
 	case title != "":
@@ -105,7 +106,7 @@ func (t *table) readLayout(title string, likelyTitles []string) (*layout, error)
 		candidates = t.likeliestOf(assignments, likelyTitles)
 	}
 	switch {
-	case l.isMoodle && len(t.titled("Scale")) > 0:
+	case l.isMoodle && len(candidates) == 1 && isScale(l.people, candidates[0]+1):
 		return nil, fmt.Errorf("line %d: the assignment is graded on a scale of words, which takes no points", t.rows[0].line)
 	case len(candidates) == 0:
 		return nil, fmt.Errorf("line %d: found neither Moodle's grade beside its maximum in points, nor an assignment of Canvas; name the column with --column", t.rows[0].line)
@@ -165,6 +166,12 @@ func isMaximum(people []*row, column int) bool {
 	})
 }
 
+// isScale knows the list of words that stands in place of a maximum.
+func isScale(people []*row, column int) bool {
+	first := people[0].at(column)
+	return len(wordsOf(first)) > 1 && !isNumber(first) && !strings.Contains(first, ":") && every(people, column, func(cell string) bool { return cell == first })
+}
+
 // moodleGradeColumns finds the grades by what follows them: the same maximum in every row.
 func (t *table) moodleGradeColumns(people []*row) []int {
 	if english := t.titled("Grade"); english != nil {
@@ -195,7 +202,7 @@ func (l *layout) readMoodle() {
 // readCanvas also reads a list of the teacher's own, which may have no ids.
 func (l *layout) readCanvas(t *table) {
 	hasIDs := func(column int) bool {
-		return column < min(l.grade, 3) && slices.ContainsFunc(l.people, func(r *row) bool { return r.at(column) != "" }) &&
+		return l.isCanvas && column < min(l.grade, 3) && slices.ContainsFunc(l.people, func(r *row) bool { return r.at(column) != "" }) &&
 			every(l.people, column, func(cell string) bool { return cell == "" || onlyDigits.MatchString(cell) })
 	}
 	l.id = append(append(t.titled("ID"), t.columnsWhere(hasIDs)...), -1)[0]
@@ -206,6 +213,9 @@ func (l *layout) readCanvas(t *table) {
 		l.names = []int{0, 1}
 	default:
 		l.names = []int{0}
+	}
+	if l.id < 0 && every(l.people, 0, onlyDigits.MatchString) {
+		l.names = []int{1} // The rows are numbered.
 	}
 	// The rows above the first person say how grades are posted, and what they are out of.
 	for l.id >= 0 && len(l.people) > 0 && l.people[0].at(l.id) == "" {

@@ -32,10 +32,10 @@ func newRoster(l *layout) *roster {
 		// Canvas runs the words of a name together in the names of files.
 		add(r.byName, squashed(l.nameOf(person)), person)
 		for column := range min(l.grade, len(person.cells)) {
-			if !slices.Contains(l.names, column) {
+			if !slices.Contains(l.names, column) && (!l.isMoodle || column != l.id) {
 				mailbox, _, _ := strings.Cut(person.at(column), "@")
-				add(r.byOther, keyOf(person.at(column)), person)
-				add(r.byOther, keyOf(mailbox), person)
+				add(r.byOther, inOrder(person.at(column)), person)
+				add(r.byOther, inOrder(mailbox), person)
 			}
 		}
 	}
@@ -56,6 +56,9 @@ func wordsOf(name string) []string {
 // keyOf is the same for a name's words in any order.
 func keyOf(name string) string { return strings.Join(slices.Sorted(slices.Values(wordsOf(name))), " ") }
 
+// inOrder keeps Lab 1 Team 2 from Lab 2 Team 1.
+func inOrder(name string) string { return strings.Join(wordsOf(name), " ") }
+
 func squashed(name string) string { return strings.Join(wordsOf(name), "") }
 
 // match is the rows that a grade belongs in: one, or those of a team.
@@ -67,14 +70,17 @@ type match struct {
 }
 
 func (r *roster) find(grade *Grade) match {
-	named, others := lookUp(r.byName, grade.Name), lookUp(r.byOther, grade.Name)
+	named, others := lookUp(r.byName, keyOf, grade.Name), lookUp(r.byOther, inOrder, grade.Name)
 	var numbered *row
 	for _, id := range grade.IDs {
 		numbered = cmp.Or(r.byID[id], numbered)
 	}
 	switch {
-	case numbered != nil && (!r.isMoodle || slices.Contains(named, numbered)):
+	case numbered != nil && (r.isCanvas || slices.Contains(named, numbered)):
 		return match{rows: []*row{numbered}, byID: true}
+	case r.isCanvas && named != nil && grade.IsFromCanvas:
+		// Canvas gives a person one id for good.
+		return match{doubt: fmt.Sprintf("line %d has the name, and another id", named[0].line)}
 	case r.isMoodle && named == nil && others != nil:
 		// A team's id is its group's, and may be some participant's number too.
 		return match{rows: others}
@@ -93,11 +99,11 @@ func (r *roster) find(grade *Grade) match {
 }
 
 // lookUp also tries a name without its extension, since a lone file is named whole.
-func lookUp(index map[string][]*row, name string) []*row {
-	if rows := index[keyOf(name)]; rows != nil {
+func lookUp(index map[string][]*row, key func(string) string, name string) []*row {
+	if rows := index[key(name)]; rows != nil {
 		return rows
 	}
-	return index[keyOf(strings.TrimSuffix(name, path.Ext(name)))]
+	return index[key(strings.TrimSuffix(name, path.Ext(name)))]
 }
 
 // otherName is empty if a row's name is like the given one.

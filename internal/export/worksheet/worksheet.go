@@ -17,6 +17,8 @@ import (
 type Grade struct {
 	Name string
 	IDs  []string
+	// IsFromCanvas says that the ids are Canvas's.
+	IsFromCanvas bool
 	score.Mark
 }
 

@@ -57,6 +57,15 @@ func TestOnlyTheGradesChange(t *testing.T) {
 		"an id of one and the name of another": {
 			sheet: "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Bo,,3.00\nParticipant 2,Ana Lee,,3.00\n",
 		},
+		"teams with the same words": {
+			sheet:  "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,Ana,Lab 1 Team 2,<3.00>,3.00\nParticipant 2,Bo,Lab 2 Team 1,,3.00\n",
+			grades: []Grade{grade("Lab 1 Team 2", "7", 3)},
+		},
+		"a list with running numbers": {sheet: "No,Name,HW\n11,Bo Müller,<1.00>\n12,Ana Lee,<3.00>\n", column: "HW"},
+		"a namesake in Canvas": {
+			sheet:  "Student,ID,Section,HW (1)\n\"Lee, Ana\",99,A,\n",
+			grades: []Grade{{Name: "leeana", IDs: []string{"11"}, IsFromCanvas: true, Mark: class[0].Mark}},
+		},
 		"nearly full": {sheet: "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,A,<0.99>,1.00\n", grades: []Grade{grade("A", "1", 2.9999)}},
 		"Canvas": {
 			sheet:  "Student,ID,SIS User ID,Section,Quiz (1),Lab 2 (2),Current Score\n,,,,,Manual Posting,\n    Points Possible,,,,5.00,30.00,(read only)\n\"Lee, Ana\",11,12,A,4.00,<30.00>,80\nX,12,11,A,,EX,\n",
@@ -114,6 +123,13 @@ func TestRefusals(t *testing.T) {
 		if _, err := Fill(Request{File: []byte(sheet), Grades: class}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", sheet, err, want)
 		}
+	}
+}
+
+func TestAScaleIsRefusedInAnyLanguage(t *testing.T) {
+	const sheet = "ID,Name,Bewertung,Skala\nTeilnehmer/in11,Ana Lee,,\"nein\nja\"\n"
+	if _, err := Fill(Request{File: []byte(sheet), Grades: class, Column: "Bewertung"}); err == nil || !strings.Contains(err.Error(), "scale of words") {
+		t.Errorf("got %v", err)
 	}
 }
 

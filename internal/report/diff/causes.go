@@ -1,10 +1,11 @@
 package diff
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -112,11 +113,11 @@ func problemCauses(old, current *grading.Problem) []string {
 	lines = noteChange(lines, "output limit", text.Size(before.Output), text.Size(after.Output))
 	lines = noteChange(lines, "compile time limit", before.CompileTime, after.CompileTime)
 	lines = noteChange(lines, "compile memory limit", text.Size(before.CompileMemory), text.Size(after.CompileMemory))
-	if checkerOf(old) == checkerOf(current) && !reflect.DeepEqual(old.Validator, current.Validator) {
+	if checkerOf(old) == checkerOf(current) && !isStoredAlike(old.Validator, current.Validator) {
 		lines = append(lines, "checker: the validator's source or limits changed")
 	}
 	lines = noteChange(lines, "checker", checkerOf(old), checkerOf(current))
-	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
+	if !maps.EqualFunc(old.Included, current.Included, grading.SameFiles) {
 		lines = append(lines, "the files included in programs changed")
 	}
 	lines = append(lines, scoringCauses(old.Scoring, current.Scoring)...)
@@ -124,6 +125,13 @@ func problemCauses(old, current *grading.Problem) []string {
 	lines = noteChange(lines, "forgiving", old.Forgiving, current.Forgiving)
 	lines = noteChange(lines, "allowed languages", cmp.Or(strings.Join(old.Languages, ", "), "all"), cmp.Or(strings.Join(current.Languages, ", "), "all"))
 	return noteChange(lines, "file writing", old.FileWriting, current.FileWriting)
+}
+
+// isStoredAlike passes over the fields that only a problem which has just been read has.
+func isStoredAlike[T grading.Validator | grading.Program](a, b *T) bool {
+	x, _ := json.Marshal(a) // Plain types always marshal.
+	y, _ := json.Marshal(b)
+	return bytes.Equal(x, y)
 }
 
 func checkerOf(problem *grading.Problem) string {
@@ -164,7 +172,7 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 			note(!slices.Equal(before.Slices, after.Slices), "data: the input changed in", after.Name)
 		default:
 			x, y := before.Test.InUTF8(), after.Test.InUTF8()
-			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !slices.Equal(x.Files, y.Files), "data: the input changed in", after.Name)
+			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !grading.SameFiles(x.Files, y.Files), "data: the input changed in", after.Name)
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
 			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
