@@ -97,6 +97,12 @@ func (l *Loader) loadTree(name string) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, isFolder := format.(folder.Format); !isFolder {
+		if at := slices.IndexFunc(tree.Files, func(f intake.File) bool { return f.Path == folder.SettingsFile }); at >= 0 {
+			return nil, fmt.Errorf("%s: these settings are for a folder of tests, and this is laid out as a package, which has its own; "+
+				"remove the file, or move it beside the tests and name that folder", tree.Files[at].Origin)
+		}
+	}
 	loaded, err := format.Load(tree)
 	if err != nil || len(l.Data) == 0 {
 		return loaded, err

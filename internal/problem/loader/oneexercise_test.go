@@ -25,3 +25,11 @@ func TestOneExerciseKeepsItsAssignmentsSettings(t *testing.T) {
 		t.Errorf("expected a refusal of the copy, got %v", err)
 	}
 }
+
+func TestAPackageDoesNotPassOverAFoldersSettings(t *testing.T) {
+	d := newTestLoader(t)
+	tree{yamlFile: "match: exact", "data/secret/1.in": "i\n", "data/secret/1.ans": "a\n"}.Write(t, "p")
+	if _, err := d.Load("p"); err == nil || !strings.Contains(err.Error(), "laid out as a package") {
+		t.Errorf("got %v", err)
+	}
+}

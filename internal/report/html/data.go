@@ -44,6 +44,8 @@ type pageRow struct {
 	Language string `json:"language,omitempty"`
 	// Toolchain is an index of Texts.
 	Toolchain int `json:"toolchain,omitempty"`
+	// Subtasks has the name, verdict and points of each group, as indexes of Texts.
+	Subtasks [][3]int `json:"subtasks,omitempty"`
 	// Remarks are the notes on the submission as a whole, as indexes of Texts.
 	Remarks []int  `json:"remarks,omitempty"`
 	Verdict string `json:"verdict"`

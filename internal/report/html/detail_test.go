@@ -117,3 +117,16 @@ func TestThePanelHasSourcePointsAndNotes(t *testing.T) {
 	b.shows("#notices", "leaves out the source of 1 submission")
 	b.shows("#detail", "a.c: could not be read")
 }
+
+func TestAContestsGroupsAreShown(t *testing.T) {
+	batch := reporttest.NewPackage(2).AddProgram("a.c", "", reporttest.AcceptedBut(), reporttest.All(grading.TLE, ""))
+	group := func(name, test string, worth float64) grading.Member {
+		return grading.Member{Group: &grading.Group{Name: name, Members: []grading.Member{{Test: test, Worth: &worth}}}}
+	}
+	batch.Manifest.Problems[0].Scoring = &grading.Scoring{Root: grading.Group{
+		Verdict: grading.AlwaysAccept, Members: []grading.Member{group("small", "secret/01", 30), group("large", "secret/02", 70)},
+	}}
+	b := newBrowser(t)
+	b.open(batch)
+	b.holds(`/small.*AC.*30.30.*large.*TLE.*0.70/.test($(".subtasks").textContent) && $("#detail").textContent.includes("30/100 points")`)
+}

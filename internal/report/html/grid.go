@@ -129,6 +129,10 @@ func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
 	if s.Toolchain != "" {
 		row.Toolchain = g.notes.intern(&s.Toolchain)
 	}
+	for _, subtask := range s.Subtasks() {
+		verdict, points := string(subtask.Verdict), report.FormatMark(subtask.Mark)
+		row.Subtasks = append(row.Subtasks, [3]int{g.notes.intern(&subtask.Name), g.notes.intern(&verdict), g.notes.intern(&points)})
+	}
 	for _, note := range s.Notes {
 		row.Remarks = append(row.Remarks, g.notes.intern(&note))
 	}

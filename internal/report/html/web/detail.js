@@ -62,6 +62,12 @@ function totalBlock(row) {
   return element("p", "total", joinFilled(" · ", `Total over the exercises: ${points}`, score, note));
 }
 
+function subtaskBlocks(row) {
+  if (!row.subtasks) return [];
+  const cells = row.subtasks.map((indexes) => indexes.map((index) => report.texts[index]));
+  return [element("div", "subtasks", table(["Group", "Verdict", "Points"], cells.map(([name, verdict, points]) => [name, badge(verdict), points])))];
+}
+
 function remarkBlocks(row) {
   if (!row.remarks) return [];
   return [element("h3", "part", "Notes"), element("ul", "remarks", ...remarksOf(row).map((remark) => element("li", "", remark)))];
@@ -94,6 +100,7 @@ function showDetail(row, test) {
     element("p", "muted", joinFilled(" · ", ...facts)),
     totalBlock(row),
     promiseBlock(row),
+    ...subtaskBlocks(row),
     whole && row.worst && usageBlock("worst ", row, row.worst[0], row.worst[2]),
     ...testBlocks(row, whole ? firstFailure(row) : test),
     ...remarkBlocks(row),

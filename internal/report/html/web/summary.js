@@ -7,7 +7,8 @@ const unjudged = report.summary.submissions - report.summary.judged - ungraded;
 
 const meanTitle = report.rows.some((row) => row.points) ? "Mean points" : "Mean passed";
 // meanOf rounds down, so that only full marks give the most.
-const meanOf = ({ points, marked, max }) => `${number(Math.floor(100 * points / marked + 1e-6) / 100)} of ${number(max)}`;
+const meanOf = ({ points, marked, max }) =>
+  joinFilled(" of ", number(Math.floor(100 * points / marked + 1e-6) / 100), max > 0 && number(max));
 
 function bar(label, share, tone, value, action) {
   return button("bar", action, label, meter(share, tone), element("span", "value", value));
