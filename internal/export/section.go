@@ -145,13 +145,13 @@ func (s *section) writeVisibleTest(dataset *grading.Dataset, outcome *report.Dat
 	}
 	s.line("")
 	s.line("Test %s: %s", dataset.Name, verdictWords(outcome.Verdict()))
-	public := ""
+	var public strings.Builder
 	for _, one := range parts {
 		s.block(one.label, one.text)
-		public += one.text
+		public.WriteString(one.text)
 	}
 	for i := range failures {
-		s.writeFailure(dataset, &failures[i], public)
+		s.writeFailure(dataset, &failures[i], public.String())
 	}
 	return nil
 }

@@ -54,6 +54,9 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
 		spans[i].Main = cmp.Or(build.Class(), submission.Program.Start())
+		if test := e.problem.Datasets[i].Test; test != nil && test.Unit != nil {
+			spans[i].Main = test.Unit.File // The harness that starts it is nothing that users know.
+		}
 	}
 	defer e.addNotes(spans)
 	if e.commands != nil && e.commands.fault != "" {

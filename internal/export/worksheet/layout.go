@@ -49,13 +49,6 @@ func isNumber(cell string) bool {
 	return ok
 }
 
-func (t *table) headers() (headers []string) {
-	for _, c := range t.rows[0].cells {
-		headers = append(headers, c.text)
-	}
-	return headers
-}
-
 func (t *table) columnsWhere(holds func(column int) bool) (columns []int) {
 	for column := range t.rows[0].cells {
 		if holds(column) {
