@@ -248,4 +248,6 @@ type Validator struct {
 	Time        time.Duration `json:"time_ns"`
 	Memory      int64         `json:"memory_bytes"`
 	Output      int64         `json:"output_bytes"`
+	// Testlib is nil for the package format's protocol.
+	Testlib *Testlib `json:"testlib,omitempty"`
 }

@@ -7,6 +7,8 @@ type Promise struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// StopAt lists the verdicts that settle the promise, after which no test is run.
 	StopAt []Verdict `json:"stop_at,omitempty"`
+	// EveryTest has even the tests run that a lost group would skip.
+	EveryTest bool `json:"every_test,omitempty"`
 }
 
 // Rule is one part of a promise. An empty list of verdicts asks nothing.

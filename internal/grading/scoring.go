@@ -27,6 +27,8 @@ type Group struct {
 	StopAtReject bool `json:"stop_at_reject,omitempty"`
 	// Requires names earlier groups. Unless all are accepted, this one is not judged, and scores 0.
 	Requires []string `json:"requires,omitempty"`
+	// RequiresMax asks of each required group its Max too, so that part of the points does not pass.
+	RequiresMax bool `json:"requires_max,omitempty"`
 	// RejectScore is that of a rejected test.
 	RejectScore float64 `json:"reject_score,omitempty"`
 	// Min and Max bound the score, where the package states them.

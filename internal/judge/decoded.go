@@ -61,7 +61,7 @@ func (e *evaluation) checkReadings(ctx context.Context, test *openTest, output i
 		if i == 0 || judged.Verdict.Passed() {
 			*span = judged
 		}
-		if err != nil || judged.Verdict != grading.WA {
+		if err != nil || !isRejection(judged.Verdict) {
 			return err
 		}
 	}

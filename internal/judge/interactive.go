@@ -54,6 +54,9 @@ func (e *evaluation) judgeInteraction(ctx context.Context, test *openTest, job r
 	if !both.program.Succeeded() && (r.accepts() || r.rejects() && !both.validatorFirst) {
 		return e.recordFailedRun(ctx, endedRun{job: job, outcome: both.program, input: test.input}, span)
 	}
+	if r.interactor != nil {
+		return e.judgeInteractor(ctx, test, r.interactor, span)
+	}
 	if err := e.recordValidatorRun(ctx, r, span); err != nil || span.Verdict != grading.WA {
 		return err
 	}

@@ -54,11 +54,20 @@ func (e *evaluation) checkOutput(ctx context.Context, test *openTest, output *os
 	if e.problem.Validator == nil {
 		return e.compare(test, output, span)
 	}
-	if err := e.validate(ctx, test, output, span); err != nil || span.Verdict != grading.WA {
+	var err error
+	if e.problem.UsesTestlib() {
+		err = e.checkWithTestlib(ctx, test, output, span)
+	} else {
+		err = e.validate(ctx, test, output, span)
+	}
+	if err != nil || !isRejection(span.Verdict) {
 		return err
 	}
 	return showFirstInText(test, output, span)
 }
+
+// isRejection reports whether a validator found fault with the output.
+func isRejection(verdict grading.Verdict) bool { return verdict == grading.WA || verdict == grading.PE }
 
 // showFirstInText is for a package's own validator, which does not say what it rejected.
 func showFirstInText(test *openTest, output io.ReaderAt, span *grading.Span) error {

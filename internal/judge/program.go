@@ -64,7 +64,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		failToCompile(spans, build.CompileError)
 		return nil
 	}
-	if e.problem.Scoring != nil {
+	if everyTest := submission.Promise != nil && submission.Promise.EveryTest; e.problem.Scoring != nil && !everyTest {
 		return e.judgeGroups(ctx, failFast, spans)
 	}
 	for i := range spans {
@@ -75,6 +75,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
+		e.checkScore(&spans[i])
 		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break

@@ -52,6 +52,8 @@ type validatorRun struct {
 	// feedback is what it wrote for the judges.
 	feedback string
 	scores
+	// interactor is set where the problem uses testlib.
+	interactor *testlibRun
 }
 
 func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
@@ -60,6 +62,9 @@ func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
 }
 
 func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test *openTest, job runner.Job) (validatorRun, error) {
+	if e.problem.UsesTestlib() {
+		return e.runInteractor(ctx, build, test, job)
+	}
 	folder, remove, err := e.runner.Folder("feedback")
 	if err != nil {
 		return validatorRun{}, err

@@ -94,6 +94,10 @@ func (p *Plan) readSolution(solution *intake.HandIn, problem int, isForAll bool)
 
 // AnswerOrigin is a digest of all that decides what a problem's solution prints on a test.
 func AnswerOrigin(loaded *grading.Problem, test *grading.Test) string {
+	var interactor *grading.Program
+	if loaded.Interactive() {
+		interactor = &loaded.Validator.Programs[0]
+	}
 	data, _ := json.Marshal(struct { // Plain types always marshal.
 		Program    grading.Program
 		Assignment grading.Assignment
@@ -101,7 +105,8 @@ func AnswerOrigin(loaded *grading.Problem, test *grading.Test) string {
 		Args       []string
 		Files      []grading.SourceFile
 		Run, Setup string
-	}{loaded.Reference.Program, loaded.Assignment, test.InUTF8().Input, test.Args, test.Files, test.Run, test.Setup})
+		Interactor *grading.Program `json:",omitempty"`
+	}{loaded.Reference.Program, loaded.Assignment, test.InUTF8().Input, test.Args, test.Files, test.Run, test.Setup, interactor})
 	return blob.Of(data).Hash
 }
 
@@ -130,6 +135,8 @@ func Answering(env problem.Env, loaded *grading.Problem, wanted []int) (*grading
 	for some := range slices.Chunk(datasets, testsPerAnswerTask) {
 		part := *loaded
 		part.Name, part.Datasets, part.Reference = loaded.Name+" from "+some[0].Name, some, nil
+		// The groups name tests that this part lacks.
+		part.Scoring = nil
 		part.Limits.Output = max(part.Limits.Output, maxMadeAnswer)
 		if part.Limits.Time == 0 {
 			part.Limits.Time = timingLimit

@@ -50,11 +50,13 @@ func (w *Walk) Through(group *grading.Group) (outcome Outcome, err error) {
 
 func (w *Walk) checkRequirements(group *grading.Group) (outcome Outcome, isBlocked bool) {
 	for _, name := range group.Requires {
-		required := Outcome{Verdict: grading.Skipped}
+		required, isShort := Outcome{Verdict: grading.Skipped}, false
 		if at := slices.IndexFunc(w.Groups, func(g GroupOutcome) bool { return g.Group.Name == name }); at >= 0 {
 			required = w.Groups[at].Outcome
+			most := w.Groups[at].Group.Max
+			isShort = group.RequiresMax && most != nil && Round(required.Score) < Round(*most)
 		}
-		if required.Verdict.Passed() {
+		if required.Verdict.Passed() && !isShort {
 			continue
 		}
 		w.skip(group.Members, fmt.Sprintf("not run, since %s requires %s", group.Name, name))

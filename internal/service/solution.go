@@ -55,6 +55,14 @@ func readSolutions(ctx context.Context, env problem.Env, blobs blob.Source, prob
 	return nil
 }
 
+// answerForVerify makes the answers that a package lacks, so that its solutions are not held against empty ones.
+func (c *connection) answerForVerify(ctx context.Context, name string, env problem.Env, problems []*problem.Problem) error {
+	if err := readSolutions(ctx, env, env.Spool, problems); err != nil {
+		return badInput(err)
+	}
+	return c.makeAnswers(ctx, name, env, problems, nil)
+}
+
 // testsToAnswer lists the tests whose answer is a solution's, whether or not that has been made.
 func testsToAnswer(loaded *problem.Problem) (tests []int) {
 	for i, dataset := range loaded.Datasets {

@@ -20,6 +20,11 @@ import (
 // setTimeLimits gives each problem that has programs, and no limit, the one that the
 // batch of this name had, or else one that is measured now.
 func (c *connection) setTimeLimits(ctx context.Context, name string, env problem.Env, problems []*problem.Problem, manifest *grading.Manifest) error {
+	if manifest.Kind == grading.Verify {
+		if err := c.answerForVerify(ctx, name, env, problems); err != nil {
+			return err
+		}
+	}
 	var announced []grading.Problem
 	for i, loaded := range problems {
 		if !slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Problem == i && s.Kind == grading.ProgramPart }) {

@@ -29,6 +29,9 @@ func neededVersion(manifest *grading.Manifest) int {
 		if problem.Scoring != nil || problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
 			return 2
 		}
+		if problem.UsesTestlib() {
+			return 2
+		}
 		for _, dataset := range problem.Datasets {
 			if dataset.Test == nil {
 				continue

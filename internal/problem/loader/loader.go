@@ -4,16 +4,15 @@ package loader
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
 	"gradestream/internal/problem/builtin"
-	"gradestream/internal/problem/contents"
 	"gradestream/internal/problem/folder"
 	"gradestream/internal/problem/kattis"
+	"gradestream/internal/problem/polygon"
 	"gradestream/internal/solver"
 )
 
@@ -44,7 +43,7 @@ func (l *Loader) Load(name string) (*problem.Problem, error) {
 // loadAsSaved is Load that leaves tests in their own encoding.
 func (l *Loader) loadAsSaved(name string) (loaded *problem.Problem, err error) {
 	if builtIn, ok := solver.Find(name); ok {
-		if _, err := os.Stat(filepath.Join(name, contents.SettingsFile)); err == nil {
+		if hasPackageSettings(name) {
 			l.Warn(fmt.Sprintf("%s is taken as the built-in problem; for the package, write ./%s", name, name))
 		}
 		loaded, err = l.loadBuiltIn(builtIn)
@@ -69,6 +68,9 @@ func (l *Loader) override(loaded *problem.Problem) error {
 	if loaded.BuiltIn && l.Overrides.Comparison != (grading.Comparison{}) {
 		return fmt.Errorf("%s has its own way of comparing; flags for that go with a package or a folder of tests", loaded.Name)
 	}
+	if loaded.UsesTestlib() && l.Overrides.Comparison != (grading.Comparison{}) {
+		return fmt.Errorf("%s has a testlib checker, which takes no flags for comparing", loaded.Name)
+	}
 	loaded.Override(l.Overrides)
 	loaded.Override(grading.Overrides{Encoding: l.Encoding.String()})
 	return checkMatch(&loaded.Problem)
@@ -87,7 +89,11 @@ func (l *Loader) open(name string) (*intake.Tree, problem.Format, error) {
 		return nil, nil, err
 	}
 	// The last takes any folder.
-	formats := []problem.Format{kattis.Format{Env: l.Env}, folder.Format{Env: env}}
+	formats := []problem.Format{kattis.Format{Env: l.Env}, polygon.Format{Env: l.Env}, folder.Format{Env: env}}
+	if slices.ContainsFunc(tree.Files, func(file intake.File) bool { return file.Path == folder.SettingsFile }) {
+		// A folder's own settings go before those of another judge.
+		formats = []problem.Format{formats[0], formats[2]}
+	}
 	at := slices.IndexFunc(formats, func(format problem.Format) bool { return format.Detect(tree) })
 	return tree, formats[at], nil
 }

@@ -11,6 +11,7 @@ import (
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
 	"gradestream/internal/problem/contents"
+	"gradestream/internal/problem/polygon"
 	"gradestream/internal/solver"
 )
 
@@ -58,7 +59,9 @@ func findAmong(argument, named string) (string, error) {
 	namedBuiltIn, namesBuiltIn := solver.Find(named)
 	if isBuiltIn || isPackage(argument) {
 		absolute, _ := filepath.Abs(argument)
-		if own := filepath.Base(absolute); named == "" || named == own || named == intake.ArchiveStem(own) || isBuiltIn && builtIn == namedBuiltIn {
+		own := filepath.Base(absolute)
+		download, _ := parseDownload(own)
+		if named == "" || named == own || named == download || named == intake.ArchiveStem(own) || isBuiltIn && builtIn == namedBuiltIn {
 			return argument, nil
 		}
 		return "", fmt.Errorf("it is for the problem %q, not for %s; for several problems, name the folder that holds their packages", named, argument)
@@ -75,7 +78,9 @@ func findAmong(argument, named string) (string, error) {
 			}
 		}
 	}
-	switch {
+	switch download := findDownload(argument, named); {
+	case download != "":
+		return download, nil
 	case namesBuiltIn:
 		return namedBuiltIn.Info().Name, nil
 	case named == filepath.Base(argument):
@@ -88,6 +93,28 @@ func isPackage(name string) bool {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
 		return true
 	}
-	_, err := os.Stat(filepath.Join(name, contents.SettingsFile))
-	return err == nil
+	return hasPackageSettings(name)
+}
+
+func hasPackageSettings(folder string) bool {
+	return slices.ContainsFunc([]string{contents.SettingsFile, polygon.SettingsFile}, func(settings string) bool {
+		_, err := os.Stat(filepath.Join(folder, settings))
+		return err == nil
+	})
+}
+
+// findDownload gives the newest revision of a problem among a folder's packages with Polygon's names, or "".
+func findDownload(folder, named string) (path string) {
+	entries, _ := os.ReadDir(folder) // A folder that cannot be read holds none.
+	newest := 0
+	for _, entry := range entries {
+		if name, revision := parseDownload(entry.Name()); name == named && revision > newest {
+			path, newest = filepath.Clean(folder)+string(filepath.Separator)+entry.Name(), revision
+		}
+	}
+	return path
+}
+
+func parseDownload(file string) (name string, revision int) {
+	return polygon.ParseName(strings.TrimSuffix(file, ".zip"))
 }
