@@ -51,8 +51,8 @@ func TestTestlibChecker(t *testing.T) {
 		{"h.sh", "echo '0 partially correct (0)'", "JE JE", "use quitp"},
 		{"i.sh", "echo 9", "JE JE", "gives no verdict"},
 		{"j.sh", "echo '1 Traceback (most recent call last):'", "JE JE", "Traceback"},
-		{"k/01.out", "20", "AC PE", ""}, {"k/02.out", "2", "AC PE", ""},
 	})
+	gradePackage(t, site, []handIn{{"k/01.out", "20", "AC PE", ""}, {"k/02.out", "2", "AC PE", ""}, {"l/01.out", "1", "WA WA", "no answer file 02.out"}})
 	site.Submit("grade", "p", "class", "--case-sensitive").Exits(2).Says("testlib checker")
 }
 
@@ -84,7 +84,7 @@ func TestPolygonPoints(t *testing.T) {
 		{"c.sh", "echo 7 points 31", "JE SKIPPED", "worth 30"},
 	})
 	site.Remove("class/c.sh")
-	wantTexts(t, site.Output("grade", "p", "class", "--format", "table"), "100/100", "12.5/100")
+	wantTexts(t, site.Output("grade", "p", "class", "--format", "text"), "100/100", "12.5/100")
 }
 
 func TestVerifyPolygonPackageWithoutAnswers(t *testing.T) {

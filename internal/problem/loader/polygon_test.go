@@ -224,7 +224,7 @@ func TestPolygonCheckerIsToldItsGroupIfItAsks(t *testing.T) {
 func TestPolygonDownloadsAreFoundByTheirProblemsName(t *testing.T) {
 	d := newTestLoader(t)
 	d.must(os.Mkdir("contest", 0o700))
-	d.must(os.Rename(polygonPackage().Zip(t), "contest/sum-9$linux.zip"))
+	d.must(os.WriteFile("contest/sum-9$linux.zip", []byte(polygonPackage().Zip(t)), 0o600))
 	problems, _, err := d.LoadFor("contest", []intake.HandIn{{Problem: "sum"}})
 	d.must(err)
 	earlier := &grading.Manifest{Problems: []grading.Problem{problems[0].Problem, {Name: "other"}}}
