@@ -62,7 +62,7 @@ func TestTestlibInteractor(t *testing.T) {
 	gradePackage(t, site, []handIn{
 		{"a.sh", doubler, "AC AC", ""},
 		{"b.sh", "read n; echo 1 the checker read the log", "WA WA", "the checker read the log"},
-		{"c.sh", "echo rude; cat > /dev/null; exit 1", "WA WA", "rude"},
+		{"c.sh", "read n; echo rude; read more; exit 1", "WA WA", "rude"},
 		{"d.sh", "exit 0", "PE PE", "unexpected eof"},
 		{"e.sh", "exit 5", "RTE RTE", ""},
 		{"f.sh", "echo odd", "JE JE", "interactor reports a failure"},

@@ -1,12 +1,12 @@
 package polygon
 
 import (
+	"math"
 	"regexp"
 	"slices"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/problem"
-	"gradestream/internal/score"
 	"gradestream/internal/text"
 )
 
@@ -179,6 +179,7 @@ func (s *scorer) place(g *group) error {
 
 // settleWorth lets a complete group state its own points.
 func (s *scorer) settleWorth(g *group) error {
+	const slack = 1e-4
 	if g.written.name == "group" && g.written.attribute("points") != "" {
 		stated, err := pointsOf(g.written)
 		switch {
@@ -186,8 +187,8 @@ func (s *scorer) settleWorth(g *group) error {
 			return err
 		case g.Aggregation == grading.AllOrNothing && len(g.Members) > 0:
 			g.Max = &stated
-		case score.Round(stated) != score.Round(*g.Max):
-			return g.written.errorf("the group has %g points, and its tests have %g together", stated, score.Round(*g.Max))
+		case math.Abs(stated-*g.Max) > slack:
+			return g.written.errorf("the group has %g points, and its tests have %.8g together", stated, *g.Max)
 		}
 	}
 	if g.Aggregation == grading.AllOrNothing && s.inPercent {

@@ -87,7 +87,7 @@ func (r *reader) readSolution(written *element) (solution problem.ReferenceSolut
 	file, err := r.fileOf(source)
 	if err != nil {
 		// Grading needs no solution, so only a command that runs this one complains.
-		file = intake.File{Path: path.Base(name), Origin: source.place(), Unusable: "the package lacks this file"}
+		file = intake.File{Path: path.Base(name), Origin: source.place(), Unusable: "missing from the package"}
 	}
 	solution.HandIn = intake.HandIn{Name: name, Files: []intake.File{file}, Direct: true, Language: languageOf(source.attribute("type"))}
 	solution.Promise, err = r.promiseOf(written)
