@@ -212,7 +212,7 @@ tests: [{name: raw, input: "a\r\n\xe9", output: 007, points: 5, match: exact}]`,
 	expectEqual(t, pathsOf(with), "driver.c lib/input.txt")
 	expectEqual(t, d.content(with[0].Content)+d.content(with[1].Content), "int a;\na\r\n")
 	expectEqual(t, loaded.Assignment, grading.Assignment{
-		With: with, Main: "sum.py", Flags: map[string][]string{"c": {"-Wall"}}, OutputFile: "cows.out", AllowFiles: true,
+		With: with, Main: "sum.py", Flags: map[string][]string{"c": {"-Wall"}}, OutputFile: "cows.out", AllowFiles: true, ListsVisible: true,
 	})
 	expectEqual(t, d.warnings, "")
 }

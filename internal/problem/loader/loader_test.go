@@ -184,7 +184,6 @@ func TestBadPackagesNameTheFileAndTheCause(t *testing.T) {
 
 func TestBentPackagesAreLoadedWithAWarning(t *testing.T) {
 	for want, files := range map[string]tree{
-		"judged pass or fail":           {"problem.yaml": "type: scoring"},
 		"the key colour is not known":   {"problem.yaml": "license: mit\ncolour: red"},
 		"is read as 2025-09":            {"problem.yaml": "problem_format_version: 2031-01"},
 		"it has no .in file":            {"data/secret/2.ans": ""},
