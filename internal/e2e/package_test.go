@@ -130,7 +130,7 @@ func TestUnusablePackagesLeaveNoBatch(t *testing.T) {
 		"q.zip: the path ../a.in leaves the zip":       {"../a.in": ""},
 		"q.zip/data/secret/1.in: a link that leaves":   {"data/secret/1.in": "-> ../../../x.in"},
 		"q.zip/data/secret/2.in: it has no answer":     {"data/secret/2.in": ""},
-		"q.zip/problem.yaml: line 1: multi-pass":       {"problem.yaml": "type: multi-pass"},
+		"q.zip/problem.yaml: line 1: the problem":      {"problem.yaml": "type: multi-pass"},
 		"no accepted submission that can run here to ": {"problem.yaml": "", "submissions/accepted/a.abs": ""},
 		"none of its accepted submissions passes":      {"problem.yaml": "", "submissions/accepted/a.sh": ""},
 	} {

@@ -108,3 +108,44 @@ func TestSlowInteractiveValidatorIsNotTheProgramsFault(t *testing.T) {
 	files["output_validator/v.py"] = "import sys, time\nwhile time.process_time() < 2: pass\nprint(21, flush=True)\nsys.exit(42 if input() == '42' else 43)"
 	gradePackage(t, packageSite(t, files, "python3"), []handIn{{"a.sh", doubler, "AC", ""}})
 }
+
+func TestValidatorFindsItsOwnFiles(t *testing.T) {
+	for name, test := range map[string]struct {
+		tool  string
+		files fileTree
+	}{
+		"Python": {"python3", fileTree{"v.py": `import pathlib, sys
+words = (pathlib.Path(__file__).parent / "lists/words.txt").read_text().split()
+sys.exit(42 if input() in words else 43)`}},
+		"C": {"gcc", fileTree{"v.c": `#include <stdio.h>
+#include <string.h>
+int main(int count, char **args) {
+	char path[4096], here[9], beside[9], got[9];
+	strcpy(strrchr(strcpy(path, args[0]), '/'), "/lists/words.txt");
+	fscanf(fopen("lists/words.txt", "r"), "%8s", here);
+	fscanf(fopen(path, "r"), "%8s", beside);
+	scanf("%8s", got);
+	return strcmp(got, here) || strcmp(got, beside) ? 43 : 42;
+}`}},
+		"a build that calls scripts": {"python3", fileTree{
+			"build":         "#!/usr/bin/env python3\nimport subprocess\nsubprocess.run('tools/make.sh', check=True)",
+			"tools/make.sh": "#!/bin/sh -e\necho 'ln -s check run' > link; chmod +x link; ./link",
+			"check":         `read got; grep -qx "$got" lists/words.txt && exit 42; exit 43`,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := packageSite(t, doubling, test.tool)
+			test.files.With(fileTree{"lists/words.txt": "plum\r\n"}).Write(t, site.Dir+"/p/output_validator")
+			gradePackage(t, site, []handIn{{"a.sh", "echo plum", "AC AC", ""}, {"b.sh", "echo pear", "WA WA", ""}})
+		})
+	}
+}
+
+func TestGroupChoosesItsValidator(t *testing.T) {
+	site := packageSite(t, doubling.With(fileTree{
+		"problem.yaml":               "validation: custom\nlimits: {time_limit: 20}",
+		"output_validators/near/run": nearInShell, "output_validators/never/run": "exit 43",
+		"data/testdata.yaml": "output_validator_flags: {name: near, flags: '1'}", "data/sample/testdata.yaml": "output_validator_flags: never",
+	}))
+	gradePackage(t, site, []handIn{{"a.sh", "echo 43", "WA AC", ""}})
+}

@@ -71,7 +71,7 @@ func partsOf(problem *grading.Problem, test *grading.Test, read blob.ReadFunc) (
 	if test.Input.Size > 0 {
 		addFile("input", test.Input)
 	}
-	if !test.AnyOutput && !problem.Interactive() {
+	if !test.AnyOutput && !problem.Interactive() && !problem.MultiPass() && test.Static == nil {
 		addFile("expected output", test.Answer)
 	}
 	if test.Exit != 0 {

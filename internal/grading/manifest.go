@@ -82,6 +82,8 @@ type Program struct {
 	Flags []string `json:"-"`
 	// Frameworks are those of the problem's unit tests. They too are set only for the build.
 	Frameworks []string `json:"-"`
+	// OfJury is set, only for the build, on a validator or grader. Its data files then lie beside what is compiled too.
+	OfJury bool `json:"-"`
 	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
 	Refused string `json:"refused,omitempty"`
 }

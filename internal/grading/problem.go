@@ -23,6 +23,10 @@ type Problem struct {
 
 	// Validator is nil for a package that uses the default one.
 	Validator *Validator `json:"validator,omitempty"`
+	// StaticValidator judges a program's source, in the tests that are Static.
+	StaticValidator *Validator `json:"static_validator,omitempty"`
+	// SubmitAnswer says that hand-ins are meant to be answers, even where source code lies beside them.
+	SubmitAnswer bool `json:"submit_answer,omitempty"`
 	// ValidatorArgs come before each test's own.
 	ValidatorArgs []string `json:"validator_args,omitempty"`
 	// Included holds the files that join every program, by language or under AnyLanguage.
@@ -77,6 +81,22 @@ func (p *Problem) Cases() int {
 // Interactive reports whether programs talk to the validator.
 func (p *Problem) Interactive() bool { return p.Validator != nil && p.Validator.Interactive }
 
+// MultiPass reports whether the validator may ask for a program to be run again.
+func (p *Problem) MultiPass() bool { return p.Validator != nil && p.Validator.Passes > 0 }
+
+// NeedsProgram names the kind of problem that no answer file can solve, or is empty.
+func (p *Problem) NeedsProgram() string {
+	switch {
+	case p.Interactive():
+		return "an interactive problem"
+	case p.MultiPass():
+		return "a multi-pass problem"
+	case p.StaticValidator != nil:
+		return "a problem with a static validator"
+	}
+	return ""
+}
+
 // ValidatorArgsFor lists the arguments with which a test's output is validated.
 func (p *Problem) ValidatorArgsFor(test *Test) []string {
 	return p.Overrides.Comparison.AppliedTo(slices.Concat(p.ValidatorArgs, test.ValidatorArgs))
@@ -125,8 +145,11 @@ func (p *Problem) blobs() []blob.Ref {
 			}
 		}
 	}
-	if p.Validator != nil {
-		for _, program := range p.Validator.Programs {
+	for _, validator := range []*Validator{p.Validator, p.StaticValidator} {
+		if validator == nil {
+			continue
+		}
+		for _, program := range validator.Programs {
 			blobs = append(blobs, blobsOf(program.Files)...)
 		}
 	}
@@ -210,6 +233,10 @@ type Test struct {
 	// AnswerCleaned is set if the answer was saved with CR, a BOM or the like. Output is then cleaned in the same way.
 	AnswerCleaned bool     `json:"answer_cleaned,omitempty"`
 	ValidatorArgs []string `json:"validator_args,omitempty"`
+	// OnlyValidator, if set, is the one of the validator's programs that judges it, counted from 1.
+	OnlyValidator int `json:"only_validator,omitempty"`
+	// Static is set for a test that runs no program, and has the static validator read its source. Its input and answer are empty.
+	Static *StaticTest `json:"static,omitempty"`
 	// Args and Files are for the program: its arguments, and what its working folder holds.
 	Args  []string     `json:"args,omitempty"`
 	Files []SourceFile `json:"files,omitempty"`
@@ -220,6 +247,11 @@ type Test struct {
 	Points float64 `json:"points,omitempty"`
 	// Visible is set for a test that the teacher lets feedback show.
 	Visible bool `json:"visible,omitempty"`
+}
+
+// StaticTest is one run of a problem's static validator.
+type StaticTest struct {
+	Args []string `json:"args,omitempty"`
 }
 
 // DecodedTest is a test's text as UTF-8.
@@ -248,4 +280,6 @@ type Validator struct {
 	Time        time.Duration `json:"time_ns"`
 	Memory      int64         `json:"memory_bytes"`
 	Output      int64         `json:"output_bytes"`
+	// Passes is how often a multi-pass problem may run a program on one test. It is 0 for any other.
+	Passes int `json:"passes,omitempty"`
 }

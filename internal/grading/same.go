@@ -39,6 +39,9 @@ func sameTestFiles(a, b Dataset) bool {
 // inputOf encodes a problem without what releases decide differently.
 func inputOf(problem Problem) []byte {
 	problem.Forgiving, problem.ExactNumbers, problem.Scoring = false, false, nil
+	if problem.Validator != nil {
+		problem.Validator = withoutData(*problem.Validator)
+	}
 	problem.Datasets = slices.Clone(problem.Datasets)
 	for i, dataset := range problem.Datasets {
 		if dataset.Test == nil {
@@ -53,6 +56,15 @@ func inputOf(problem Problem) []byte {
 	}
 	data, _ := json.Marshal(&problem) // Plain types always marshal.
 	return data
+}
+
+// withoutData gives a validator as the first release kept it.
+func withoutData(validator Validator) *Validator {
+	validator.Programs = slices.Clone(validator.Programs)
+	for i, program := range validator.Programs {
+		validator.Programs[i].Files = slices.DeleteFunc(slices.Clone(program.Files), func(file SourceFile) bool { return file.AsIs })
+	}
+	return &validator
 }
 
 func sameHandIn(a, b Submission) bool {

@@ -29,7 +29,7 @@ const (
 // A .jar or .docx is a zip too, but is meant to stay whole.
 func ArchiveExtensions() []string {
 	return []string{
-		".zip", ".zipx", ".7z", ".rar", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst",
+		".zip", ".zipx", ".kpp", ".7z", ".rar", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst",
 		".tgz", ".tbz2", ".tbz", ".txz", ".tzst", ".gz", ".bz2", ".xz", ".zst",
 	}
 }

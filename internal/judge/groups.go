@@ -37,7 +37,7 @@ func (e *evaluation) judgeGroups(ctx context.Context, failFast bool, spans []gra
 	}
 	setAll(spans, grading.JE, "the test is in none of the problem's groups")
 	if grader := e.problem.Scoring.Grader; grader != nil {
-		build, release, err := e.runner.Build(ctx, grader, e.blobs, e.problem.Limits, false)
+		build, release, err := e.buildForJury(ctx, *grader)
 		defer release()
 		if err != nil {
 			return fmt.Errorf("the problem's grader: %w", err)

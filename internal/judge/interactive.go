@@ -15,6 +15,9 @@ import (
 	"gradestream/internal/sandbox"
 )
 
+// endingTime is how long a validator may take from its last moment, which closes its output, until it is seen to have ended.
+const endingTime = 2 * time.Second
+
 // interaction is how a program and a validator that talked to each other ended.
 type interaction struct {
 	program        runner.Outcome
@@ -73,14 +76,17 @@ func (e *evaluation) runBothSides(ctx context.Context, test *openTest, job runne
 	}
 	defer closeAll(fromProgram, toValidator)
 
-	// Neither side sees the other's end before its pipes are closed here, so the order of ending is the true one.
+	// As in DOMjudge, the program reads the end of its input as soon as the validator closes its output.
+	// The validator does not see the program's end before its pipes are closed here.
 	var both interaction
 	var ended atomic.Int32
+	validatorEnded := make(chan struct{})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		defer closeAndDrain(fromProgram, toProgram)
+		defer close(validatorEnded)
 		talk := e.validatorJob(fromProgram, toProgram)
-		talk.Wall, talk.IgnoreBrokenPipe = talk.Wall+job.Wall, true
+		talk.Wall, talk.IgnoreBrokenPipe, talk.GiveStdout = talk.Wall+job.Wall+endingTime, true, true
 		start := time.Now()
 		both.validator, err = e.runValidator(ctx, e.validators[0], test, talk)
 		both.validatorFirst, both.validatorTook = ended.Add(1) == 1, both.validator.CPU+time.Since(start)-both.validator.Wall
@@ -90,6 +96,13 @@ func (e *evaluation) runBothSides(ctx context.Context, test *openTest, job runne
 		defer closeAndDrain(fromValidator, toValidator)
 		job.Stdin, job.Stdout = fromValidator, toValidator
 		both.program, err = e.build.Run(ctx, job)
+		if !both.program.Succeeded() && sandbox.HungUp(fromValidator) {
+			// The validator's end may be what made the program fail, and is then the first, though it is reported later.
+			select {
+			case <-validatorEnded:
+			case <-time.After(endingTime):
+			}
+		}
 		ended.Add(1)
 		return err
 	})

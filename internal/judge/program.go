@@ -21,6 +21,7 @@ type evaluation struct {
 	// build is nil for answer files.
 	build                        *runner.Build
 	validators                   []*runner.Build
+	staticValidator              *runner.Build
 	allowsFiles, allowsProcesses bool
 	// commands is set for a problem that has some.
 	commands *commands

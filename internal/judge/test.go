@@ -22,6 +22,8 @@ type openTest struct {
 	*grading.Test
 	input, answer string
 	releases      []func()
+	// passes is set in a multi-pass problem, where input is that of the current pass.
+	passes *passes
 }
 
 func (e *evaluation) openTest(ctx context.Context, test *grading.Test) (open *openTest, err error) {
@@ -48,6 +50,9 @@ func (o *openTest) close() {
 
 // judgeTest runs the program on one test of a package.
 func (e *evaluation) judgeTest(ctx context.Context, dataset *grading.Dataset, span *grading.Span) error {
+	if dataset.Test.Static != nil {
+		return e.judgeSource(ctx, dataset, span)
+	}
 	if dataset.Test.Decoded != nil {
 		return e.judgeDecodedTest(ctx, dataset, span)
 	}
@@ -61,6 +66,14 @@ func (e *evaluation) runOnTest(ctx context.Context, dataset *grading.Dataset, fo
 	if err != nil {
 		return err
 	}
+	if e.problem.MultiPass() {
+		return e.runPasses(ctx, dataset, test, span)
+	}
+	return e.runOnce(ctx, dataset, test, span)
+}
+
+// runOnce runs the program on an open test, and has the result judged.
+func (e *evaluation) runOnce(ctx context.Context, dataset *grading.Dataset, test *openTest, span *grading.Span) error {
 	job := e.job(dataset)
 	job.Args = test.Args
 	if err := e.prepareWorkDir(ctx, test, &job); err != nil {

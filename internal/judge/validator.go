@@ -27,40 +27,59 @@ func (e *evaluation) buildValidators(ctx context.Context) (release func(), err e
 			one()
 		}
 	}
-	e.validators = nil
-	if e.problem.Validator == nil {
-		return release, nil
-	}
-	for i := range e.problem.Validator.Programs {
-		build, one, err := e.runner.Build(ctx, &e.problem.Validator.Programs[i], e.blobs, e.problem.Limits, false)
+	build := func(program grading.Program, role string) (*runner.Build, error) {
+		built, one, err := e.buildForJury(ctx, program)
 		releases = append(releases, one)
 		if err != nil {
-			return release, fmt.Errorf("the problem's validator: %w", err)
+			return nil, fmt.Errorf("the problem's %s: %w", role, err)
 		}
-		if build.CompileError != "" {
-			e.validatorFault = "the problem's validator does not compile: " + text.Excerpt([]byte(text.FirstError(build.CompileError)), 300)
+		if built.CompileError != "" {
+			e.validatorFault = "the problem's " + role + " does not compile: " + text.Excerpt([]byte(text.FirstError(built.CompileError)), 300)
 		}
-		e.validators = append(e.validators, build)
+		return built, nil
+	}
+	e.validators = nil
+	if static := e.problem.StaticValidator; static != nil {
+		e.staticValidator, err = build(static.Programs[0], "static validator")
+	}
+	if err != nil || e.problem.Validator == nil {
+		return release, err
+	}
+	for _, program := range e.problem.Validator.Programs {
+		built, err := build(program, "validator")
+		if err != nil {
+			return release, err
+		}
+		e.validators = append(e.validators, built)
 	}
 	return release, nil
+}
+
+func (e *evaluation) buildForJury(ctx context.Context, program grading.Program) (build *runner.Build, release func(), err error) {
+	program.OfJury = true
+	return e.runner.Build(ctx, &program, e.blobs, e.problem.Limits, false)
 }
 
 // validatorRun is how a validator's run ended.
 type validatorRun struct {
 	runner.Outcome
 	build *runner.Build
+	limit time.Duration
 	// feedback is what it wrote for the judges.
 	feedback string
 	scores
 }
 
 func (e *evaluation) validatorJob(stdin, stdout *os.File) runner.Job {
-	v := e.problem.Validator
+	return jobOf(e.problem.Validator, stdin, stdout)
+}
+
+func jobOf(v *grading.Validator, stdin, stdout *os.File) runner.Job {
 	return runner.Job{Stdin: stdin, Stdout: stdout, Time: v.Time, Wall: v.Time + time.Second, Memory: v.Memory, Output: v.Output, Spawn: true}
 }
 
 func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test *openTest, job runner.Job) (validatorRun, error) {
-	folder, remove, err := e.runner.Folder("feedback")
+	folder, remove, err := e.feedbackFolder(test)
 	if err != nil {
 		return validatorRun{}, err
 	}
@@ -68,11 +87,19 @@ func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test
 	job.Args = append([]string{test.input, test.answer, folder + string(filepath.Separator)}, e.problem.ValidatorArgsFor(test.Test)...)
 	job.Read, job.Write = []string{test.input, test.answer}, []string{folder}
 	outcome, err := build.Run(ctx, job)
-	feedback := cmp.Or(readFeedback(folder, "judgemessage.txt"), readFeedback(folder, "teammessage.txt"), readFeedback(folder, "judgeerror.txt"))
+	feedback := readMessage(folder)
+	if test.passes != nil {
+		test.passes.accepted = outcome.Exceeded == "" && outcome.ExitCode == exitAccepted
+		feedback = cmp.Or(readLastWords(folder), feedback)
+	}
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)
-	return validatorRun{Outcome: outcome, build: build, feedback: names.Replace(feedback), scores: e.readScores(folder)}, err
+	return validatorRun{Outcome: outcome, build: build, limit: job.Time, feedback: names.Replace(feedback), scores: e.readScores(folder)}, err
+}
+
+func readMessage(folder string) string {
+	return cmp.Or(readFeedback(folder, "judgemessage.txt"), readFeedback(folder, "teammessage.txt"), readFeedback(folder, "judgeerror.txt"))
 }
 
 func readFeedback(folder, name string) string {
@@ -99,7 +126,7 @@ func (e *evaluation) recordValidatorRun(ctx context.Context, r *validatorRun, sp
 	case r.rejects():
 		span.Verdict, span.Message = grading.WA, cmp.Or(r.feedback, r.Stderr, "the validator rejects the output")
 	case r.Exceeded == sandbox.CPU || r.Exceeded == sandbox.Wall:
-		span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator did not end within its %s", e.problem.Validator.Time)
+		span.Verdict, span.Message = grading.JE, fmt.Sprintf("the problem's validator did not end within its %s", r.limit)
 		// Each further test could take as long.
 		e.validatorFault = "not judged, since the problem's validator hung on " + span.Dataset
 	default:
@@ -112,7 +139,10 @@ func (e *evaluation) recordValidatorRun(ctx context.Context, r *validatorRun, sp
 
 // validate asks each of the problem's validators about the output, until one does not accept.
 func (e *evaluation) validate(ctx context.Context, test *openTest, output *os.File, span *grading.Span) error {
-	for _, build := range e.validators {
+	for i, build := range e.validators {
+		if test.OnlyValidator != 0 && test.OnlyValidator != i+1 {
+			continue
+		}
 		if _, err := output.Seek(0, io.SeekStart); err != nil {
 			return err
 		}

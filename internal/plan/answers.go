@@ -26,11 +26,35 @@ var answerExtensions = []string{".out", ".ans", ".txt"}
 
 // answerFiles picks the files of a hand-in that may be answers, the likeliest first.
 func (p *Plan) answerFiles(h *handIn) []intake.File {
-	files := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.mayAnswer(h.HandIn, file) })
+	files := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.takesAsAnswer(h, file) })
 	slices.SortStableFunc(files, func(a, b intake.File) int {
 		return cmp.Compare(slices.Index(answerExtensions, a.Ext()), slices.Index(answerExtensions, b.Ext()))
 	})
 	return files
+}
+
+// takesAsAnswer has no need to tell answers from a program's saved output where the problem asks for answers.
+func (p *Plan) takesAsAnswer(h *handIn, file intake.File) bool {
+	if p.Manifest.Problems[h.submission.Problem].SubmitAnswer {
+		return looksLikeAnswer(h.HandIn, file)
+	}
+	return p.mayAnswer(h.HandIn, file)
+}
+
+// hasNamedAnswer reports whether a hand-in holds an answer that is named after one of a problem's tests.
+func hasNamedAnswer(problem *grading.Problem, handIn *intake.HandIn) bool {
+	return slices.ContainsFunc(handIn.Files, func(file intake.File) bool {
+		isItsTest := func(dataset grading.Dataset) bool {
+			return path.Base(dataset.Name) == intake.Stem(path.Base(file.Path))
+		}
+		return looksLikeAnswer(handIn, file) && slices.ContainsFunc(problem.Datasets, isItsTest)
+	})
+}
+
+// givesAnswers reports whether a package's own submission is answers to a problem that asks for them.
+func (p *Plan) givesAnswers(problem *grading.Problem, handIn *intake.HandIn) bool {
+	isLone := len(handIn.Files) == 1 && len(problem.Datasets) == 1 && !hasSource(handIn, p.languages) && looksLikeAnswer(handIn, handIn.Files[0])
+	return problem.SubmitAnswer && handIn.Language == "" && (isLone || hasNamedAnswer(problem, handIn))
 }
 
 // matchAnswers finds each dataset's answer among files; a dataset without one gets nil.

@@ -173,12 +173,14 @@ func (p *Plan) whyLeftOut(h *handIn, file intake.File) string {
 		return "not source code in " + h.named.Name
 	case isCompiled(file):
 		return "a compiled program, and only source code is run"
-	case isAnswer && !p.mayAnswer(h.HandIn, file):
+	case isAnswer && !p.takesAsAnswer(h, file):
 		return "no source code; to grade it as an answer, give it by its own name"
 	case isAnswer && p.NoAnswers:
 		return "no source code, and an answer file needs --data"
-	case isAnswer && p.Manifest.Problems[h.submission.Problem].Interactive():
-		return "no source code, which an interactive problem needs"
+	case isAnswer && p.Manifest.Problems[h.submission.Problem].NeedsProgram() != "":
+		return "no source code, which " + p.Manifest.Problems[h.submission.Problem].NeedsProgram() + " needs"
+	case p.Manifest.Problems[h.submission.Problem].SubmitAnswer && !isAnswer && len(h.used) > 0:
+		return "no answer (.out, .ans, .txt), and only answers count in this problem"
 	case isAnswer:
 		return "not named after a dataset (NAME.out for NAME.in)"
 	}

@@ -165,12 +165,15 @@ func (p *Plan) read(h *handIn) (err error) {
 		}
 	}
 	lang := cmp.Or(h.named, intake.LanguageOf(h.files, p.languages))
+	if problem.SubmitAnswer && h.named == nil && hasNamedAnswer(problem, h.HandIn) {
+		lang = nil
+	}
 	switch {
 	case lang == nil && h.Line != "":
 		return fmt.Errorf(`%s: expected a "language", or --language for all lines`, h.Line)
 	case problem.HasCommands():
 		return p.readForCommands(h, lang)
-	case lang == nil && (p.NoAnswers || problem.Interactive() || problem.HasUnitTests()):
+	case lang == nil && (p.NoAnswers || problem.NeedsProgram() != "" || problem.HasUnitTests()):
 		return nil
 	case lang == nil:
 		h.submission.Kind = grading.AnswerPart

@@ -124,9 +124,9 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	if submission.Kind != grading.AnswerPart {
 		return submission, nil
 	}
-	if now.Interactive() {
+	if kind := now.NeedsProgram(); kind != "" {
 		submission.Kind = grading.UngradedPart
-		submission.Answers, submission.Ungraded = nil, "nothing to grade: an interactive problem needs source code"
+		submission.Answers, submission.Ungraded = nil, "nothing to grade: "+kind+" needs source code"
 		return submission, nil
 	}
 	submission.Answers = make([]grading.Answer, len(now.Datasets))

@@ -22,7 +22,7 @@ func Verify(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, err
 	plan.Encoding = env.Encoding
 	for i := range loaded.Solutions {
 		solution := &loaded.Solutions[i]
-		if why := whyNotRun(solution, env.Languages, canRun); why != "" {
+		if why := whyNotRun(solution, env.Languages, canRun); why != "" && !plan.givesAnswers(&loaded.Problem, &solution.HandIn) {
 			plan.Manifest.NotRun = append(plan.Manifest.NotRun, grading.NotRun{Name: solution.Name, Reason: why})
 			continue
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -73,6 +72,12 @@ func (r *Runner) Build(ctx context.Context, program *grading.Program, blobs blob
 			build.remove()
 			return build, minBuildWeight, r.selfTest(ctx, lang, true)
 		}
+		if program.OfJury {
+			if err := build.placeData(files); err != nil {
+				build.remove()
+				return nil, 0, err
+			}
+		}
 		return build, max(sizeOf(build.folder), minBuildWeight), nil
 	})
 }
@@ -104,7 +109,7 @@ func (b *Build) finish(of sources) error {
 		return err
 	}
 	if b.Definition == language.Script() {
-		return fs.WalkDir(out.FS(), ".", func(name string, _ fs.DirEntry, err error) error { return errors.Join(err, out.Chmod(name, 0o700)) })
+		return makeExecutable(out)
 	}
 	program, isBuilt := strings.CutPrefix(b.Definition.Run[0], "{out}/")
 	if !isBuilt {

@@ -214,6 +214,10 @@ func (a *attempt) runCompiler(ctx context.Context, fixes []*language.Fix, limits
 		return err
 	}
 	spec.Dir, spec.Read, spec.Write = a.sources(), append(spec.Read, a.sources()), []string{place.Out, place.Tmp}
+	if a.Definition == language.Script() {
+		// A build script changes modes, and runs what it has made.
+		spec.Workspace, spec.Read = place.Out, append(spec.Read, toolData()...)
+	}
 	if cache != "" {
 		spec.Read = append(spec.Read, cache)
 	}

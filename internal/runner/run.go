@@ -39,6 +39,10 @@ type Job struct {
 	Shell string
 	// Unplaced names a file of the program that is not put into Dir.
 	Unplaced string
+	// Apart keeps the program's files out of Dir, so that nothing there can take the place of one.
+	Apart bool
+	// GiveStdout closes Stdout once the program has it.
+	GiveStdout bool
 
 	Spawn            bool
 	IgnoreBrokenPipe bool
@@ -70,14 +74,14 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 	if len(job.Write) > 0 {
 		place.Tmp, limits.Disk = job.Write[0], job.Output
 	}
-	if job.Dir != "" && job.Shell == "" {
+	if job.Dir != "" && job.Shell == "" && !job.Apart {
 		if err := b.placeSources(job); err != nil {
 			return Outcome{}, err
 		}
 	}
 	spec := sandbox.Spec{
 		Dir: cmp.Or(job.Dir, b.sources()), Stdin: job.Stdin, Stdout: job.Stdout, IgnoreBrokenPipe: job.IgnoreBrokenPipe, Limits: limits,
-		Read: slices.Concat(b.installed.readable, b.ownFolders(job), job.Read), Write: job.Write, Spawn: job.Spawn,
+		Read: slices.Concat(b.installed.readable, b.ownFolders(job), job.Read), Write: job.Write, Spawn: job.Spawn, GiveStdout: job.GiveStdout,
 	}
 	if job.Workspace {
 		if err := makeWorkspace(&spec, &place, job); err != nil {
@@ -103,6 +107,9 @@ func (b *Build) Run(ctx context.Context, job Job) (Outcome, error) {
 func (b *Build) commandFor(job Job, place *language.Place) (language.Command, error) {
 	if job.Shell != "" {
 		return b.shellCommand(job.Shell, place)
+	}
+	if job.Apart {
+		return b.commandFromAfar(place)
 	}
 	return b.Command(b.Definition.Run, place)
 }

@@ -111,6 +111,9 @@ func (s *Sandbox) run(ctx context.Context, spec Spec) (Outcome, error) {
 	defer unlockThread()
 	leader, release, err := s.launchWhenFree(ctx, r.spec, r.streams)
 	r.streams.closeChildEnds()
+	if spec.GiveStdout {
+		_ = spec.Stdout.Close() // Nothing was written through it.
+	}
 	if execFailedWith(err, unix.ENOMEM) {
 		return Outcome{Exceeded: Memory, ExitCode: -1, AllocationRefused: true}, nil
 	}

@@ -25,6 +25,8 @@ type Spec struct {
 	// A nil Stdin is empty, and a nil Stdout is merged into the captured stderr. Either may be a pipe: Run never
 	// closes them, and holds no duplicate once the program has ended.
 	Stdin, Stdout *os.File
+	// GiveStdout is the exception: Run closes Stdout at the launch, so that a pipe ends when the program closes it.
+	GiveStdout bool
 	// Read lists the files and folders it may read and execute. Missing ones are ignored.
 	Read []string
 	// Write lists the folders it may read and write in.

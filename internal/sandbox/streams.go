@@ -119,6 +119,17 @@ func isPipe(file *os.File) bool {
 	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
+// HungUp reports whether a pipe has no writer left. It reads nothing.
+func HungUp(pipe *os.File) bool {
+	defer runtime.KeepAlive(pipe)
+	state := []unix.PollFd{{Fd: int32(pipe.Fd())}}
+	for {
+		if _, err := unix.Poll(state, 0); !errors.Is(err, unix.EINTR) {
+			return state[0].Revents&unix.POLLHUP != 0
+		}
+	}
+}
+
 // outputSize is what counts towards Limits.Output.
 func (s *streams) outputSize() int64 {
 	if s.stdout == nil {

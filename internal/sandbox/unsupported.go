@@ -36,6 +36,9 @@ func Buffer() (*os.File, error) {
 	return file, nil
 }
 
+// HungUp is never true where no program runs.
+func HungUp(*os.File) bool { return false }
+
 func unsupported() error {
 	return fmt.Errorf("%w: it needs Linux on amd64 or arm64, and this is %s on %s; run the worker in a Linux container",
 		ErrUnavailable, runtime.GOOS, runtime.GOARCH)

@@ -29,11 +29,14 @@ func neededVersion(manifest *grading.Manifest) int {
 		if problem.Scoring != nil || problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
 			return 2
 		}
+		if problem.MultiPass() || problem.StaticValidator != nil || problem.Validator != nil && slices.ContainsFunc(problem.Validator.Programs, hasData) {
+			return 2
+		}
 		for _, dataset := range problem.Datasets {
 			if dataset.Test == nil {
 				continue
 			}
-			if dataset.Test.TestRules != (grading.TestRules{}) || dataset.Test.Points != 0 {
+			if dataset.Test.TestRules != (grading.TestRules{}) || dataset.Test.Points != 0 || dataset.Test.OnlyValidator != 0 {
 				return 2
 			}
 			comparison, _ := problem.ComparisonFor(dataset.Test) // A package's own validator has other arguments.
@@ -43,6 +46,10 @@ func neededVersion(manifest *grading.Manifest) int {
 		}
 	}
 	return 1
+}
+
+func hasData(program grading.Program) bool {
+	return slices.ContainsFunc(program.Files, func(file grading.SourceFile) bool { return file.AsIs })
 }
 
 // isLaidOut reports whether a program says how its files are to be used.

@@ -29,6 +29,8 @@ type Contents struct {
 	*intake.Tree
 	// Constants, if set, fills in the placeholders that settings and sources may hold.
 	Constants *strings.Replacer
+	// ValidatorNames are those of the programs in output_validators/ that the problem uses, in its order.
+	ValidatorNames []string
 
 	byPath map[string]intake.File
 }

@@ -62,6 +62,8 @@ func oddBlankHint(data []byte) string {
 type Words struct {
 	List []string
 	Line int
+	// Name is that of the program which the flags of a map are for.
+	Name string
 }
 
 // UnmarshalYAML takes any of those forms.
@@ -72,9 +74,16 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) error {
 		return node.Decode(&w.List)
 	case yaml.MappingNode:
 		for i := 0; i+1 < len(node.Content); i += 2 {
-			if key, value := node.Content[i].Value, node.Content[i+1].Value; key == "flags" {
-				w.List = append(w.List, strings.Fields(value)...)
-			} else if value == "true" {
+			switch key, value := node.Content[i].Value, node.Content[i+1]; {
+			case key == "flags":
+				var flags Words
+				if err := value.Decode(&flags); err != nil {
+					return err
+				}
+				w.List = append(w.List, flags.List...)
+			case key == "name":
+				w.Name = value.Value
+			case value.Value == "true":
 				w.List = append(w.List, key)
 			}
 		}

@@ -82,7 +82,7 @@ func (c *Contents) ReadTests(files []intake.File, problem *grading.Problem) ([]g
 			c.Warnf(file, "it has no .in file, and is not used")
 		}
 	}
-	slices.SortFunc(names, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	slices.SortFunc(names, CompareNames)
 	datasets := make([]grading.Dataset, len(names))
 	for i, name := range names {
 		test, err := t.readTest(name)
@@ -94,12 +94,18 @@ func (c *Contents) ReadTests(files []intake.File, problem *grading.Problem) ([]g
 	return datasets, nil
 }
 
+// CompareNames gives the order of tests, in which those of a folder stay together.
+func CompareNames(a, b string) int {
+	return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/"))
+}
+
 func (t *testFolder) readTest(name string) (test *grading.Test, err error) {
 	test = &grading.Test{}
-	test.ValidatorArgs, test.Args, err = t.argsOf(name)
+	args, err := t.argsOf(name)
 	if err != nil {
 		return nil, err
 	}
+	test.ValidatorArgs, test.Args, test.OnlyValidator = args.validator, args.program, args.onlyValidator
 	input := t.named[name+".in"]
 	answer, found := t.named[name+".ans"]
 	if !found {
@@ -141,11 +147,20 @@ func (c *Contents) GroupArgs(files []intake.File, problem *grading.Problem) Args
 	for _, file := range files {
 		t.named[intake.Stem(file.Path)+file.Ext()] = file
 	}
-	return t.argsOf
+	return func(test string) (validator, program []string, err error) {
+		args, err := t.argsOf(test)
+		return args.validator, args.program, err
+	}
+}
+
+// testArgs are what the settings above a test say of it.
+type testArgs struct {
+	validator, program []string
+	onlyValidator      int
 }
 
 // argsOf takes each list of arguments from the nearest settings that have it.
-func (t *testFolder) argsOf(name string) (validator, program []string, err error) {
+func (t *testFolder) argsOf(name string) (args testArgs, err error) {
 	sources := []string{name + ".yaml"}
 	for folder := name; folder != "."; {
 		folder = path.Dir(folder)
@@ -155,21 +170,44 @@ func (t *testFolder) argsOf(name string) (validator, program []string, err error
 	for _, source := range sources {
 		group, err := t.group(source)
 		if err != nil {
-			return nil, nil, err
+			return args, err
 		}
 		for _, given := range []Words{group.ValidatorArgs, group.ValidatorFlags} {
 			if forValidator.Line == 0 && given.Line != 0 {
-				if err := CheckValidatorArgs(t.problem, t.named[source], given); err != nil {
-					return nil, nil, err
+				forValidator, args.onlyValidator, err = t.chooseValidator(t.named[source], given)
+				if err != nil {
+					return args, err
 				}
-				forValidator = given
 			}
 		}
 		if forProgram.Line == 0 {
 			forProgram = group.Args
 		}
 	}
-	return forValidator.List, forProgram.List, nil
+	args.validator, args.program = forValidator.List, forProgram.List
+	return args, nil
+}
+
+// chooseValidator finds the validator that flags name, counted from 1. It is 0 where all of the problem's validators judge.
+func (t *testFolder) chooseValidator(file intake.File, given Words) (flags Words, only int, err error) {
+	names := t.ValidatorNames
+	find := func(name string) int {
+		return slices.IndexFunc(names, func(known string) bool { return known == name || intake.Stem(known) == name }) + 1
+	}
+	if len(names) > 1 && given.Name == "" && len(given.List) == 1 && find(given.List[0]) > 0 {
+		given.Name, given.List = given.List[0], []string{}
+	}
+	switch {
+	case given.Name == "":
+	case t.problem.Validator == nil && !strings.HasPrefix(given.Name, "default"):
+		return given, 0, fmt.Errorf("%s: line %d: it names the validator %.40q, and the problem uses the default one; remove the name, or say validation: custom in %s",
+			file.Origin, given.Line, given.Name, SettingsFile)
+	case len(names) > 0 && find(given.Name) == 0:
+		return given, 0, fmt.Errorf("%s: line %d: expected the name of a validator (%s), found %.40q", file.Origin, given.Line, strings.Join(names, ", "), given.Name)
+	case len(names) > 1:
+		only = find(given.Name)
+	}
+	return given, only, CheckValidatorArgs(t.problem, file, given)
 }
 
 func (t *testFolder) group(source string) (group *groupSettings, err error) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -27,11 +28,12 @@ func (Format) Detect(tree *intake.Tree) bool {
 type reader struct {
 	*contents.Contents
 	settings settings
+	static   []staticTest
 }
 
 // Load reads a whole package.
 func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
-	c, err := contents.Open(f.Env, tree)
+	c, err := contents.Open(f.Env, contents.WithoutIgnored(f.Env, tree))
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +43,12 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 	}
 	loaded := &problem.Problem{Timing: r.settings.timing(), Problem: grading.Problem{
 		Name: tree.Name, Limits: r.settings.limits(), FileWriting: r.settings.AllowFileWriting, ValidatorArgs: r.settings.ValidatorFlags.List,
+		SubmitAnswer: r.settings.says("submit-answer"),
 	}}
-	for _, step := range []func(*problem.Problem) error{r.readTimeLimit, r.readValidator, r.readOwnTests, r.readScoring, r.readIncluded, r.readLanguages, r.readSolutions} {
+	for _, step := range []func(*problem.Problem) error{
+		r.readTimeLimit, r.readValidator, r.readOwnTests, r.readStaticTests, r.readScoring, r.scoreStaticTests,
+		r.readIncluded, r.readLanguages, r.readSolutions,
+	} {
 		if err := step(loaded); err != nil {
 			return nil, err
 		}
@@ -52,7 +58,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 
 // LoadTests reads the package's data folder, and none of its settings.
 func (f Format) LoadTests(tree *intake.Tree, into *grading.Problem) ([]grading.Dataset, error) {
-	c, err := contents.Open(f.Env, tree)
+	c, err := contents.Open(f.Env, contents.WithoutIgnored(f.Env, tree))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +70,14 @@ func (r *reader) readTimeLimit(loaded *problem.Problem) error {
 		loaded.TimeOrigin = "from " + contents.SettingsFile
 		return nil
 	}
-	return r.ReadTimeLimit(loaded)
+	if err := r.ReadTimeLimit(loaded); err != nil {
+		return err
+	}
+	if loaded.Limits.Time == 0 && loaded.SubmitAnswer {
+		// Speed is no part of such a problem, and answers give no time to infer from.
+		loaded.Limits.Time, loaded.TimeOrigin = time.Minute, "the default for a submit-answer problem"
+	}
+	return nil
 }
 
 func (r *reader) readOwnTests(loaded *problem.Problem) (err error) {

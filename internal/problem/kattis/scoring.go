@@ -24,7 +24,10 @@ func (r *reader) readScoring(loaded *problem.Problem) (err error) {
 	}
 	var tests []string
 	for _, dataset := range loaded.Datasets {
-		tests = append(tests, dataset.Name)
+		// The static test of secret may stand beside groups, which no other test may. It joins later.
+		if dataset.Name != staticName("secret") {
+			tests = append(tests, dataset.Name)
+		}
 	}
 	if r.settings.isLegacy() {
 		loaded.Scoring, err = r.legacyScoring(tests)

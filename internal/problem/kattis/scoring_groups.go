@@ -179,12 +179,14 @@ func (f *scoredFolder) asGroup(usual grading.Aggregation, earlier []string) (*gr
 	return group, nil
 }
 
+// scoreSlack allows for rounding where scores are added up.
+const scoreSlack = 1e-6
+
 // checkTotal refuses groups that could earn more than secret may.
 func checkTotal(secret *scoredFolder, group *grading.Group) error {
 	if group.Max == nil || group.Aggregation != grading.Sum {
 		return nil
 	}
-	const slack = 1e-6
 	total := 0.0
 	for _, member := range group.Members {
 		if member.Group.Max == nil {
@@ -192,7 +194,7 @@ func checkTotal(secret *scoredFolder, group *grading.Group) error {
 		}
 		total += *member.Group.Max
 	}
-	if total > *group.Max+slack {
+	if total > *group.Max+scoreSlack {
 		return secret.errorf(secret.Max.line, "the groups are worth %g together, which is more than the max_score of %g", total, *group.Max)
 	}
 	return nil

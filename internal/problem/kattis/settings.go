@@ -33,14 +33,15 @@ type settings struct {
 		Multipliers struct {
 			Accepted positive `yaml:"ac_to_time_limit"`
 		} `yaml:"time_multipliers"`
-		Memory          positive `yaml:"memory"`
-		Output          positive `yaml:"output"`
-		Code            positive `yaml:"code"`
-		CompileTime     positive `yaml:"compilation_time"`
-		CompileMemory   positive `yaml:"compilation_memory"`
-		ValidatorTime   positive `yaml:"validation_time"`
-		ValidatorMemory positive `yaml:"validation_memory"`
-		ValidatorOutput positive `yaml:"validation_output"`
+		Memory          positive  `yaml:"memory"`
+		Output          positive  `yaml:"output"`
+		Code            positive  `yaml:"code"`
+		CompileTime     positive  `yaml:"compilation_time"`
+		CompileMemory   positive  `yaml:"compilation_memory"`
+		ValidatorTime   positive  `yaml:"validation_time"`
+		ValidatorMemory positive  `yaml:"validation_memory"`
+		ValidatorOutput positive  `yaml:"validation_output"`
+		Passes          passCount `yaml:"validation_passes"`
 
 		Others map[string]yaml.Node `yaml:",inline"`
 	} `yaml:"limits"`
@@ -50,7 +51,7 @@ type settings struct {
 
 // ignoredKeys belong to the format but mean nothing to a verdict.
 var ignoredKeys = strings.Fields(`name uuid version author credits source source_url license rights_owner embargo_until
-	keywords scoring time_safety_margin validation_passes`)
+	keywords scoring time_safety_margin`)
 
 func (r *reader) readSettings() error {
 	file, found := r.File(contents.SettingsFile)
@@ -77,13 +78,18 @@ func (r *reader) readSettings() error {
 	for _, said := range []contents.Words{s.Type, s.Validation} {
 		for _, word := range said.List {
 			switch word {
-			case "multi-pass", "submit-answer":
-				return fmt.Errorf("%s: line %d: %s problems are not supported", file.Origin, said.Line, word)
-			case "pass-fail", "scoring", "score", "interactive", "default", "custom":
+			case "submit-answer":
+				if s.says("interactive") || s.says("multi-pass") {
+					return fmt.Errorf("%s: line %d: a submit-answer problem runs no program, so it cannot be interactive or multi-pass", file.Origin, said.Line)
+				}
+			case "multi-pass", "pass-fail", "scoring", "score", "interactive", "default", "custom":
 			default:
 				return fmt.Errorf("%s: line %d: %q is no type of problem or validation", file.Origin, said.Line, word)
 			}
 		}
+	}
+	if passes := s.Limits.Passes; passes.line != 0 && !s.says("multi-pass") {
+		r.Warnf(file, "line %d: validation_passes is ignored, since the problem's type is not multi-pass", passes.line)
 	}
 	return nil
 }
@@ -126,6 +132,21 @@ func (s *settings) constantPairs() (pairs []string) {
 		}
 	}
 	return pairs
+}
+
+// passCount is validation_passes. Its line is 0 if it was not given.
+type passCount struct{ count, line int }
+
+// fewestPasses is also the default.
+const fewestPasses = 2
+
+func (p *passCount) UnmarshalYAML(node *yaml.Node) error {
+	count, err := strconv.Atoi(node.Value)
+	if err != nil || count < fewestPasses {
+		return fmt.Errorf("line %d: expected a whole number of passes, %d or more; found %.40q", node.Line, fewestPasses, node.Value)
+	}
+	p.count, p.line = count, node.Line
+	return nil
 }
 
 // positive is a number above zero. Its zero value is one that was not given.

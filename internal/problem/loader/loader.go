@@ -128,6 +128,12 @@ func (l *Loader) replaceTests(into *grading.Problem) error {
 			datasets = append(datasets, dataset)
 		}
 	}
+	// Static tests have no data to replace.
+	for i, dataset := range into.Datasets {
+		if dataset.Test.Static != nil {
+			datasets = slices.Insert(datasets, min(i, len(datasets)), dataset)
+		}
+	}
 	hasTheSameNames := slices.EqualFunc(into.Datasets, datasets, func(a, b grading.Dataset) bool { return a.Name == b.Name })
 	if into.Scoring != nil && !hasTheSameNames {
 		l.Warn(fmt.Sprintf("the tests of --data are not those in the groups of %s, so its scoring does not apply, and each test is worth one point", into.Name))
@@ -149,6 +155,7 @@ func inheritArgs(dataset *grading.Dataset, old []grading.Dataset) {
 	}
 	if dataset.Test.ValidatorArgs == nil {
 		dataset.Test.ValidatorArgs = from.ValidatorArgs
+		dataset.Test.OnlyValidator = from.OnlyValidator
 	}
 }
 

@@ -115,6 +115,9 @@ func problemCauses(old, current *grading.Problem) []string {
 	if checkerOf(old) == checkerOf(current) && !reflect.DeepEqual(old.Validator, current.Validator) {
 		lines = append(lines, "checker: the validator's source or limits changed")
 	}
+	if !reflect.DeepEqual(old.StaticValidator, current.StaticValidator) {
+		lines = append(lines, "checker: the static validator changed")
+	}
 	lines = noteChange(lines, "checker", checkerOf(old), checkerOf(current))
 	if !maps.EqualFunc(old.Included, current.Included, slices.Equal) {
 		lines = append(lines, "the files included in programs changed")
@@ -166,6 +169,7 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 			x, y := before.Test.InUTF8(), after.Test.InUTF8()
 			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !slices.Equal(x.Files, y.Files), "data: the input changed in", after.Name)
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
+			note(x.OnlyValidator != y.OnlyValidator || !reflect.DeepEqual(x.Static, y.Static), "checker: another validator or other arguments judge", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
 			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
 			for _, cause := range testCauses(old, current, x, y) {
