@@ -44,6 +44,7 @@ func (e *evaluation) judgeSource(ctx context.Context, dataset *grading.Dataset, 
 	names := strings.NewReplacer(source+"/", "", feedback, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)
 	run := validatorRun{Outcome: outcome, build: e.staticValidator, limit: job.Time, feedback: names.Replace(readMessage(feedback)), scores: e.readScores(feedback)}
+	run.teamMessage = names.Replace(readFeedback(feedback, "teammessage.txt"))
 	if run.rejects() {
 		run.feedback = cmp.Or(run.feedback, run.Stderr, "the static validator rejects the source")
 	}
