@@ -63,7 +63,8 @@ func TestSubmitAnswer(t *testing.T) {
 		"submissions/wrong_answer/b/sample/1.out": "2\n", "submissions/wrong_answer/b/secret/1.out": "24\n",
 		"submissions/accepted/program.sh": doubler,
 	}))
-	wantTexts(t, site.Output("verify", "p"), "3 kept, 0 broken")
+	wantTexts(t, site.Output("verify", "p", "--batch", "v"), "3 promises: 3 kept, 0 broken")
+	wantTexts(t, site.Output("rejudge", "v", "--format", "csv"), "accepted/a", "wrong_answer/b", "accepted/program.sh")
 	// Answers count beside the program that made them, and in a class of programs.
 	gradePackage(t, site, []handIn{
 		{"ana/solve.sh", "exit 1", "AC AC", ""}, {"ana/sample/1.txt", "2", "AC AC", ""}, {"ana/secret/1.txt", "42", "AC AC", ""},

@@ -239,15 +239,20 @@ func (m *Manifest) PartsOf(submission int) []Part {
 }
 
 // BySubmission yields the spans of each part of a grading's result, which must cover its task.
+// A promise is about all tests, so in a verifying batch the parts of one submission come together.
 func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
 	return func(yield func(*Submission, []Span) bool) {
 		rest := result.Spans
-		for _, part := range m.Tasks[result.Task].Parts {
-			own := len(m.EmptySpans(part))
+		parts, own := m.Tasks[result.Task].Parts, 0
+		for i, part := range parts {
+			own += len(m.EmptySpans(part))
+			if m.Kind == Verify && i+1 < len(parts) && parts[i+1].Submission == part.Submission {
+				continue
+			}
 			if !yield(m.SubmissionOf(part), rest[:own]) {
 				return
 			}
-			rest = rest[own:]
+			rest, own = rest[own:], 0
 		}
 	}
 }

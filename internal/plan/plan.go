@@ -204,7 +204,17 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 	p.Manifest.Submissions = append(p.Manifest.Submissions, submission)
 	p.LeftOut = append(p.LeftOut, leftOut)
 	problem := &p.Manifest.Problems[submission.Problem]
-	for _, part := range p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1) {
+	parts := p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1)
+	if p.Manifest.Kind == grading.Verify && submission.Kind == grading.AnswerPart {
+		// A promise is checked on one result.
+		task := grading.Task{Lane: grading.NativeLane, Parts: parts}
+		if problem.Validator != nil {
+			task.Lane = problem.Validator.Lane
+		}
+		p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, task), -1
+		return
+	}
+	for _, part := range parts {
 		switch program := submission.Program; {
 		case part.Kind == grading.UngradedPart, part.Kind == grading.ProgramPart && program.Refused != "":
 			p.addPart(grading.NativeLane, part, 0)

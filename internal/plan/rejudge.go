@@ -62,7 +62,8 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result) error {
 			r.partsLeft = len(r.earlier.PartsOf(next))
 		}
 		r.pending, r.partsLeft = append(r.pending, spans...), r.partsLeft-1
-		if r.partsLeft > 0 {
+		// A verifying batch gives all parts at once.
+		if r.partsLeft > 0 && r.earlier.Kind != grading.Verify {
 			continue
 		}
 		old := &r.earlier.Submissions[next]

@@ -19,9 +19,9 @@ import (
 // MaxFileSize bounds each file of a problem.
 const MaxFileSize = 1 << 30
 
-// unreadFolders play no part in a verdict. Contests link them to files that their problems share.
+// unreadFolders play no part in a verdict, nor do DOMjudge's statements. Contests link them to files that their problems share.
 var unreadFolders = strings.Fields(`input_validators input_format_validators answer_validators generators problem_statement statement
-	attachments solution input_visualizer output_visualizer`)
+	attachments solution input_visualizer output_visualizer problem.pdf problem.html problem.txt`)
 
 // Contents is a problem's folder or zip while it is read.
 type Contents struct {

@@ -35,6 +35,14 @@ func TestNamesThatTheFormatDoesNotAllowAreIgnored(t *testing.T) {
 	}
 }
 
+func TestDOMjudgesStatementLinkAndExtensionAreTaken(t *testing.T) {
+	d := newTestLoader(t)
+	tree{"shared.pdf": ""}.Write(t, ".")
+	if loaded := d.load(smallest.With(tree{"problem.pdf": "-> ../shared.pdf", "submissions/accepted/a.c++": ""})); len(loaded.Solutions) != 1 {
+		t.Errorf("got %d solutions, want 1", len(loaded.Solutions))
+	}
+}
+
 func TestKppIsAZip(t *testing.T) {
 	d := newTestLoader(t)
 	tree{"sum.kpp": smallest.Zip(t)}.Write(t, ".")

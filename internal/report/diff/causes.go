@@ -116,7 +116,7 @@ func problemCauses(old, current *grading.Problem) []string {
 	if checkerOf(old) == checkerOf(current) && !isStoredAlike(old.Validator, current.Validator) {
 		lines = append(lines, "checker: the validator's source or limits changed")
 	}
-	if !reflect.DeepEqual(old.StaticValidator, current.StaticValidator) {
+	if !isStoredAlike(old.StaticValidator, current.StaticValidator) {
 		lines = append(lines, "checker: the static validator changed")
 	}
 	lines = noteChange(lines, "checker", checkerOf(old), checkerOf(current))
@@ -177,7 +177,7 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 			x, y := before.Test.InUTF8(), after.Test.InUTF8()
 			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !grading.SameFiles(x.Files, y.Files), "data: the input changed in", after.Name)
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
-			note(x.OnlyValidator != y.OnlyValidator || !reflect.DeepEqual(x.Static, y.Static), "checker: another validator or other arguments judge", after.Name)
+			note(x.OnlyValidator != y.OnlyValidator || !isStoredAlike(x.Static, y.Static), "checker: another validator or other arguments judge", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
 			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
 			for _, cause := range testCauses(old, current, x, y) {
