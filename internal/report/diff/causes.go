@@ -131,7 +131,7 @@ func problemCauses(old, current *grading.Problem) []string {
 }
 
 // isStoredAlike passes over the fields that only a problem which has just been read has.
-func isStoredAlike[T grading.Validator | grading.Program](a, b *T) bool {
+func isStoredAlike[T grading.Validator | grading.Program | grading.StaticTest](a, b *T) bool {
 	x, _ := json.Marshal(a) // Plain types always marshal.
 	y, _ := json.Marshal(b)
 	return bytes.Equal(x, y)
