@@ -228,3 +228,30 @@ func checkAlerts(t *testing.T, metrics string) {
 		}
 	}
 }
+
+// The lanes that an earlier release made are those of the languages that are not optional.
+func TestAWorkerDoesWithoutTheOptionalLanesThatItMayNotCreate(t *testing.T) {
+	testkit.Need(t, "ruby")
+	services := composeServices(t)
+	broker := startNATS(t, natsOptions(t, services["nats"].Command, services["nats"].environment()))
+	setUp, workers := siteFor(t, broker, services["init"].environment()), siteFor(t, broker, login("worker"))
+	setUp.Command("worker", "init", "--languages", strings.Join(imageLanguages(t), ",")).Exits(0)
+	workers.Setenv("GRADESTREAM_LANGUAGES", "")
+	workers.Setenv("PATH", testkit.PathWith(t, "ruby"))
+	first := workers.StartWorker().Says("prepare lane small.ruby", "run 'worker init'")
+
+	submitter := siteFor(t, broker, login("submitter"))
+	grade := []string{"grade", "rolling-table", submitter.Write("a.rb", "puts 'x'"), submitter.Write("b.out", "x\n"),
+		"--data", submitter.Write("x.in", "1 0\nx\n"), "--time-limit", "20s", "--format", "csv"}
+	book := submitter.Submit(grade...).Exits(3).Says("no worker has taken ruby").Stdout.String()
+	if !strings.Contains(book, "a.rb,rolling-table,UNGRADED") || !strings.Contains(book, "b.out,rolling-table,AC") {
+		t.Errorf("before the lanes are made: got %s", book)
+	}
+
+	first.Kill()
+	setUp.Command("worker", "init", "--languages", "ruby").Exits(0)
+	workers.StartWorker()
+	if book := submitter.Output(grade...); strings.Count(book, ",AC,") != 2 {
+		t.Errorf("after the lanes are made: got %s", book)
+	}
+}

@@ -163,9 +163,10 @@ func (c container) port(name string) int {
 	return 0
 }
 
-func builtInLanguages(t *testing.T) []string {
+// imageLanguages are the built-in ones that are not optional.
+func imageLanguages(t *testing.T) []string {
 	t.Helper()
 	set, err := language.Load("")
 	must(t, err)
-	return set.Names()
+	return set.WithoutOptional().Names()
 }

@@ -56,7 +56,7 @@ func TestWorkersAreSetUpAsTheCodeExpects(t *testing.T) {
 		if s.Grace+10*time.Second > killedAfter {
 			t.Errorf("a worker goes on for %s, and is killed after %s", s.Grace, killedAfter)
 		}
-		if want := strings.Join(builtInLanguages(t), ","); s.Languages != want {
+		if want := strings.Join(imageLanguages(t), ","); s.Languages != want {
 			t.Errorf("languages are %s, want %s", s.Languages, want)
 		}
 	}
@@ -158,7 +158,7 @@ func TestKEDAWatchesEveryLane(t *testing.T) {
 	for _, trigger := range objects(t, "keda/scaling.yaml")[0].Spec.Triggers {
 		got = append(got, trigger.Metadata.Stream+" "+trigger.Metadata.Consumer)
 	}
-	for _, lane := range jobs.Lanes(jobs.Classes(), append(builtInLanguages(t), grading.NativeLane)) {
+	for _, lane := range jobs.Lanes(jobs.Classes(), append(imageLanguages(t), grading.NativeLane)) {
 		want = append(want, lane.Class.Stream()+" "+lane.Name)
 	}
 	slices.Sort(got)

@@ -1,15 +1,15 @@
-# Adds Rust: GRADESTREAM_LANGUAGE_FILE=examples/languages.yaml, for submit and for the workers.
-- name: rust
-  title: Rust
-  extensions: [.rs]
-  install: "rustc (Debian: apt install rustc)"
-  # The sysroot is past rustup's shim.
-  probe: [sh, -c, "rustc --version && rustc --print sysroot"]
-  version: '^rustc \S+'
-  home: '^/.+'
-  compile: ["{home}/bin/rustc", --edition=2021, -O, --cap-lints=allow, --crate-name=program, --cfg, ONLINE_JUDGE,
-    -o, "{out}/program", "{main}"]
-  run: ["{out}/program"]
-  out_of_memory: 'memory allocation of \d+ bytes failed'
+# Adds Perl: GRADESTREAM_LANGUAGE_FILE=examples/languages.yaml, for submit and for the workers.
+- name: perl
+  title: Perl
+  extensions: [.pl]
+  companions: [.pm]
+  line_comment: "#"
+  install: "Perl (Debian: apt install perl)"
+  probe: [perl, -e, 'print "Perl $^V"']
+  read: [/usr/share/perl, /usr/share/perl5]
+  compile: ["{tool}", -I., -c, "{main}"]
+  run: ["{tool}", -I., "{main}"]
+  out_of_memory: '^Out of memory'
+  failure_line: '^(.* at \S+ line \d+)'
   sample: |
-    fn main() { println!("ok"); }
+    print "ok\n";

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ type app struct {
 	settings   *config.Settings
 	formatName string
 	format     report.Format
+	prefer     []string
 	console    *console
 	service    *service.Service
 
@@ -52,6 +54,10 @@ func (a *app) setUp(ctx context.Context, verb string) error {
 	languages, err := language.LoadContext(ctx, a.settings.LanguageFile)
 	if err != nil {
 		return err
+	}
+	languages, err = languages.Prefer(a.prefer)
+	if err != nil {
+		return fmt.Errorf("--prefer: %w", err)
 	}
 	a.service = &service.Service{
 		Settings: a.settings, Languages: languages, Roles: rolesFor(verb),

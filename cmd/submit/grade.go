@@ -26,8 +26,9 @@ func (a *app) gradeCommand() *cobra.Command {
 PROBLEM is a built-in problem, a Kattis, ICPC or DOMjudge package (a folder or zip),
 or a folder of NAME.in with NAME.ans or NAME.out.
 
-A SUBMISSION is source code (C, C++, Java, Python, Go) or an answer file (.out, .ans,
-.txt). A folder, a zip, a Moodle or Canvas download or a .jsonl file holds many.
+A SUBMISSION is source code (C, C++, Java, Python, Go, Rust, JavaScript, C#, Kotlin,
+Ruby, Pascal, Haskell) or an answer file (.out, .ans, .txt). A folder, a zip, a Moodle
+or Canvas download or a .jsonl file holds many.
 Programs are compiled once and run confined. With several datasets, answers are a
 folder that holds NAME.out for each NAME.in.`,
 		Example: `  submit grade rolling-table examples/programs/rolling-table
@@ -45,6 +46,7 @@ folder that holds NAME.out for each NAME.in.`,
 	flags.addAnswersTo(cmd)
 	cmd.Flags().StringVar(&flags.request.Language, "language", "", "take every submission as this language, whatever its files are called")
 	cmd.Flags().StringVar(&flags.request.Main, "main", "", "the `name` of the file or class that starts each program")
+	a.addPreferTo(cmd)
 	addEncodingTo(cmd, &flags.request.Encoding, "sources, tests and archive names")
 	cmd.Flags().StringArrayVar(&flags.request.Data, "data", nil, "a dataset or a folder of them, in place of the problem's own; may be repeated")
 	cmd.Flags().BoolVar(&flags.request.Single, "single", false, "take a folder or zip as one submission")

@@ -52,6 +52,10 @@ func (f *problemFlags) addAnswersTo(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("match", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 }
 
+func (a *app) addPreferTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.prefer, "prefer", nil, "the `language` that takes an extension that several claim, such as pypy; may be repeated")
+}
+
 func addEncodingTo(cmd *cobra.Command, encoding *text.Encoding, ofWhat string) {
 	cmd.Flags().Func("encoding", "the `name` of the encoding of "+ofWhat+" that are not UTF-8", func(name string) (err error) {
 		*encoding, err = text.ParseEncoding(name)

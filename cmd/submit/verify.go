@@ -30,6 +30,7 @@ one gets another verdict. Solutions in languages that cannot be run are only lis
 	}
 	flags.batchFlags.addTo(cmd)
 	flags.problemFlags.addTo(cmd)
+	a.addPreferTo(cmd)
 	addEncodingTo(cmd, &flags.encoding, "sources and tests")
 	return cmd
 }

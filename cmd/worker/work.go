@@ -39,14 +39,20 @@ func (a *app) work(ctx context.Context) error {
 				return err
 			}
 		}
+		optional := a.optional().Names()
 		w, err := worker.New(ctx, client, judge.New(programs), worker.Options{
 			Release: release.Version(), Slots: a.settings.Concurrency, Grace: a.settings.Grace, Log: a.log,
-			Lanes: jobs.Lanes(jobs.Classes(), lanes), Host: programs, Observe: watch.Observe,
+			Lanes: jobs.Lanes(jobs.Classes(), lanes), Later: jobs.Lanes(jobs.Classes(), optional), Host: programs, Observe: watch.Observe,
 		})
 		if err != nil {
 			return err
 		}
 		watch.Watch(client, w, lanes)
+		taking, stopTaking := context.WithCancel(ctx)
+		var background sync.WaitGroup
+		defer background.Wait()
+		defer stopTaking()
+		background.Go(func() { a.takeOptional(taking, w, programs, optional) })
 		return w.Run(ctx)
 	})
 	if ctx.Err() != nil {
@@ -56,10 +62,10 @@ func (a *app) work(ctx context.Context) error {
 	return err
 }
 
-// workingLanguages tries each wanted language. One that was asked for by name must work.
+// workingLanguages tries each required language. One that was asked for by name must work.
 // Of the others, one that is installed is kept while there is no scratch space to try it in.
 func (a *app) workingLanguages(ctx context.Context, programs *runner.Runner) ([]string, error) {
-	names := a.wanted.Names()
+	names := a.required().Names()
 	faults := make([]error, len(names))
 	var checks sync.WaitGroup
 	for i, name := range names {

@@ -169,18 +169,18 @@ func TestVerify(t *testing.T) {
 	site := packageSite(t, doubling.With(fileTree{
 		"problem.yaml":              newFormat + "limits: {time_limit: 0.3}",
 		"submissions/accepted/a.sh": doubler, "submissions/accepted/b/main.sh": doubler,
-		"submissions/accepted/c.abs": "", "submissions/accepted/d.hs": "", "submissions/accepted/e.py": "#!/usr/bin/python2\nprint 2",
+		"submissions/accepted/c.abs": "", "submissions/accepted/d.scala": "", "submissions/accepted/e.py": "#!/usr/bin/python2\nprint 2",
 		"submissions/wrong_answer/a.sh": "echo 2", "submissions/run_time_error/a.sh": "exit 1",
 		"submissions/time_limit_exceeded/a.sh": "while :; do :; done",
 	}))
-	wantTexts(t, site.Output("verify", "p"), "5 promises: 5 kept, 0 broken", "accepted/c.abs:", "accepted/d.hs: no known language", "accepted/e.py: it is written in Python 2")
+	wantTexts(t, site.Output("verify", "p"), "5 promises: 5 kept, 0 broken", "accepted/c.abs:", "accepted/d.scala: no known language", "accepted/e.py: it is written in Python 2")
 
 	site.Remove("p/submissions/time_limit_exceeded")
 	site.Write("p/submissions/wrong_answer/right.sh", doubler)
 	site.Write("p/submissions/submissions.yaml", "run_time_error/*:\n  sample: {permitted: [AC]}")
 	report := site.Submit("verify", "p", "--batch", "v").Exits(3).Stdout.String()
 	wantTexts(t, report, "BROKEN: no test is WA", "BROKEN: RTE on sample/1", "3 kept, 2 broken")
-	records := site.Submit("verify", "p", "--batch", "v", "--format", "jsonl").Exits(3).Says("accepted/d.hs is not run").Stdout.String()
+	records := site.Submit("verify", "p", "--batch", "v", "--format", "jsonl").Exits(3).Says("accepted/d.scala is not run").Stdout.String()
 	site.Remove("p")
 	testkit.SameText(t, site.Submit("replay", "v").Exits(3).Stdout.String(), report)
 	testkit.SameText(t, site.Submit("replay", "v", "--format", "jsonl").Exits(3).Stdout.String(), records)

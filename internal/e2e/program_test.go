@@ -295,8 +295,11 @@ func TestExampleProgramsKeepTheirPromises(t *testing.T) {
 		})
 	}
 	t.Run("rust", func(t *testing.T) {
-		site := programSite(t, "rustc")
+		checkPromises(t, programSite(t, "rustc"), rolling, exampleProgramPath(t, "programs/rust"))
+	})
+	t.Run("language file", func(t *testing.T) {
+		site := programSite(t, "perl")
 		site.Setenv("GRADESTREAM_LANGUAGE_FILE", exampleProgramPath(t, "languages.yaml"))
-		checkPromises(t, site, rolling, exampleProgramPath(t, "programs/rust"))
+		gradeRoomy(t, site, []handIn{{"a.pl", `print "x\n";`, "AC", ""}, {"b.pl", "print (", "CE", "syntax error"}})
 	})
 }

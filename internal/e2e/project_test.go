@@ -92,12 +92,12 @@ func TestInAClassOfProgramsTextIsNobodysAnswer(t *testing.T) {
 	site := sumSite(t, "python3")
 	strays := testkit.Files{
 		"saved/output.txt": "7\n", "named/1.out": "7\n", "built/a.out": "\x7fELF\x02",
-		"kotlin/Sum.kt": "fun main() {}", "kotlin/1.out": "7\n", "script/Sum.cs": "", "script/gen.py": "print(7)",
+		"scala/Sum.scala": "object Sum", "scala/1.out": "7\n", "script/Sum.cs": "", "script/gen.py": "print(7)",
 	}
 	strays.With(testkit.Files{"ana/sum.py": pySum, "bo.py": pySum}).Write(t, site.Dir+"/class")
 	records := firstRecords(t, site, 3, "grade", "tests", "class")
 	for name, says := range map[string]string{
-		"saved": "give it by its own name", "named": "no source code", "built": "a compiled program", "kotlin": "Sum.kt is source code in Kotlin", "script": "Sum.cs is source code in C#",
+		"saved": "give it by its own name", "named": "no source code", "built": "a compiled program", "scala": "Sum.scala is source code in Scala", "script": "Sum.cs is source code in C#",
 	} {
 		if r := records[name]; r.Verdict != "UNGRADED" || !strings.Contains(r.Message, says) {
 			t.Errorf("%s: got %s %q", name, r.Verdict, r.Message)
@@ -115,7 +115,7 @@ func TestALargeClassEndsWithAFewLines(t *testing.T) {
 	site := sumSite(t, "sh")
 	useLanguages(site, shellLanguage)
 	kinds := []testkit.Files{
-		{"a.sh": "echo 7", "report.pdf": "", "Makefile": ""}, {"a.sh": "echo 7", "b.sh": "echo 8"}, {"Sum.kt": ""}, {"essay.docx": ""}, {"a.sh": "echo 7"},
+		{"a.sh": "echo 7", "report.pdf": "", "Makefile": ""}, {"a.sh": "echo 7", "b.sh": "echo 8"}, {"Sum.scala": ""}, {"essay.docx": ""}, {"a.sh": "echo 7"},
 	}
 	for i := range 300 {
 		kinds[i%len(kinds)].Write(t, fmt.Sprintf("%s/class/s%03d", site.Dir, i))

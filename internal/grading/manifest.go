@@ -69,8 +69,10 @@ type Submission struct {
 
 // Program is source code in one language.
 type Program struct {
-	Language string       `json:"language"`
-	Files    []SourceFile `json:"files,omitempty"`
+	Language string `json:"language"`
+	// VariantOf, if set, names the language whose flags and included files it takes, as PyPy does Python's.
+	VariantOf string       `json:"variant_of,omitempty"`
+	Files     []SourceFile `json:"files,omitempty"`
 	// Main is the path of the file that starts the program, where it has several.
 	Main string `json:"main,omitempty"`
 	// Class, if set, is the Java class to start. Launcher, if set, is the path of a file that is run in order to start Main.

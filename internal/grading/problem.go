@@ -90,22 +90,24 @@ func (p *Problem) CountsSpace(test *Test) bool {
 	return slices.Contains(p.ValidatorArgsFor(test), argSpaceSensitive)
 }
 
-// IncludedFor lists the files that a package adds to programs in a language.
-func (p *Problem) IncludedFor(language string) []SourceFile {
-	if included, ok := p.Included[language]; ok {
-		return included
+// IncludedFor lists the files that a package adds to programs in the first of some languages that it has any for.
+func (p *Problem) IncludedFor(languages ...string) []SourceFile {
+	for _, language := range languages {
+		if included, ok := p.Included[language]; ok {
+			return included
+		}
 	}
 	return p.Included[AnyLanguage]
 }
 
 // WithIncluded returns a program with the problem's flags and included files, which replace its own of the same name.
 func (p *Problem) WithIncluded(program *Program) *Program {
-	included := p.IncludedFor(program.Language)
+	included := p.IncludedFor(program.Language, program.VariantOf)
 	own := slices.DeleteFunc(slices.Clone(program.Files), func(file SourceFile) bool {
 		return slices.ContainsFunc(included, func(other SourceFile) bool { return other.Path == file.Path })
 	})
 	joined := *program
-	joined.Files, joined.Flags = slices.Concat(own, included), p.Assignment.Flags[program.Language]
+	joined.Files, joined.Flags = slices.Concat(own, included), slices.Concat(p.Assignment.Flags[program.VariantOf], p.Assignment.Flags[program.Language])
 	joined.Frameworks = p.Frameworks()
 	return &joined
 }

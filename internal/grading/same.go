@@ -3,6 +3,7 @@ package grading
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -18,14 +19,27 @@ type HandedIn interface {
 
 // SameInput reports whether a manifest that an earlier release planned comes from the same
 // command and files as this one. It passes over what releases decide differently:
-// which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, and forgiving.
+// which of a hand-in's files count, how a test's own files are kept, guessed encodings, notes, forgiving, and which languages are run.
 func (m *Manifest) SameInput(earlier *Manifest) bool {
+	submissions := slices.DeleteFunc(slices.Clone(m.Submissions), func(s Submission) bool {
+		return slices.ContainsFunc(earlier.NotRun, func(left NotRun) bool { return left.Name == s.Name })
+	})
 	return m.Kind == earlier.Kind && m.FailFast == earlier.FailFast &&
 		slices.EqualFunc(m.Problems, earlier.Problems, sameProblem) &&
-		slices.EqualFunc(m.Submissions, earlier.Submissions, sameHandIn)
+		slices.EqualFunc(submissions, earlier.Submissions, sameHandIn)
+}
+
+// wasBuiltIn reports whether the first release ran a language without a language file.
+func wasBuiltIn(language string) bool {
+	return slices.Contains([]string{"c", "cpp", "java", "python", "go"}, language)
 }
 
 func sameProblem(a, b Problem) bool {
+	// The first release knew fewer languages, and fewer names for them. What a problem allows shows in its submissions.
+	a.Languages, a.Included = b.Languages, maps.Clone(a.Included)
+	maps.DeleteFunc(a.Included, func(language string, _ []SourceFile) bool {
+		return b.Included[language] == nil && language != AnyLanguage && !wasBuiltIn(language)
+	})
 	return bytes.Equal(inputOf(a), inputOf(b)) && slices.EqualFunc(a.Datasets, b.Datasets, sameTestFiles)
 }
 
@@ -56,13 +70,17 @@ func inputOf(problem Problem) []byte {
 }
 
 func sameHandIn(a, b Submission) bool {
-	if a.Name != b.Name || a.Problem != b.Problem || a.Kind != b.Kind {
+	if a.Name != b.Name || a.Problem != b.Problem {
 		return false
+	}
+	if a.Kind != b.Kind {
+		// No source was kept of a hand-in in a language that was not run.
+		return a.Kind == ProgramPart && !wasBuiltIn(a.Program.Language)
 	}
 	if a.Kind != ProgramPart {
 		return reflect.DeepEqual(a.Answers, b.Answers)
 	}
-	if a.Program.Language != b.Program.Language {
+	if a.Program.Language != b.Program.Language && a.Program.VariantOf != b.Program.Language {
 		return false
 	}
 	for _, file := range a.Program.Files {

@@ -18,11 +18,21 @@ import (
 const MaxSourceFiles = 1000
 
 // LanguageOf picks the language that takes most of a hand-in's source files, or nil if it has none.
-// A file named main settles a tie.
+// A file named main settles a tie. A language that yields is picked only where there is no other.
 func LanguageOf(files []File, languages language.Set) *language.Definition {
+	if lang := commonestLanguage(files, languages, false); lang != nil {
+		return lang
+	}
+	return commonestLanguage(files, languages, true)
+}
+
+func commonestLanguage(files []File, languages language.Set, yielding bool) *language.Definition {
 	var best *language.Definition
 	bestScore := 0
 	for _, candidate := range languages {
+		if candidate.Yields() != yielding {
+			continue
+		}
 		score, present := 0, false
 		for _, file := range files {
 			if file.Unusable != "" || !candidate.Compiles(file.Path) {
@@ -110,3 +120,6 @@ func (f File) Head(size int64) (head []byte) {
 	})
 	return head
 }
+
+// IsPython2 reports whether a file's #! line asks for Python 2.
+func (f File) IsPython2() bool { return language.IsPython2(f.Head(200)) }

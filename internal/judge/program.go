@@ -169,7 +169,7 @@ func (e *evaluation) run(ctx context.Context, job runner.Job, path string, rules
 
 func (e *evaluation) job(dataset *grading.Dataset) runner.Job {
 	limits := e.problem.Limits
-	return runner.Job{Time: e.problem.TimeFor(e.build.Name, dataset.Test), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
+	return runner.Job{Time: e.problem.TimeFor(e.build.BaseName(), dataset.Test), Memory: limits.Memory, Output: limits.OutputFor(dataset)}
 }
 
 // recordRun notes what a run took and how it ended.

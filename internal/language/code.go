@@ -33,6 +33,7 @@ func (d *Definition) blank(source []byte, stringsToo bool) []byte {
 	if d.LineComment == "" {
 		delimiters = append(delimiters, [2]string{"/*", "*/"})
 	}
+	delimiters = append(delimiters, d.BlockComments...)
 	code := slices.Clone(source)
 	for at := 0; at < len(code); {
 		kind := slices.IndexFunc(delimiters, func(pair [2]string) bool { return bytes.HasPrefix(source[at:], []byte(pair[0])) })

@@ -26,8 +26,17 @@ type Definition struct {
 	AlsoCompiles []string `yaml:"also_compiles"`
 	Companions   []string `yaml:"companions"`
 	LineComment  string   `yaml:"line_comment"`
-	Install      string   `yaml:"install"`
+	// BlockComments pair what opens a comment with what closes it.
+	BlockComments [][2]string `yaml:"block_comments" json:"-"`
+	Install       string      `yaml:"install"`
+	// Optional marks a language that few hosts have. Its files yield to those of other languages, and where
+	// nothing can run it, they are not graded.
+	Optional bool `yaml:"optional" json:"-"`
+	// VariantOf names the language that this one is another implementation of. That one keeps the extensions.
+	VariantOf string `yaml:"variant_of" json:"-"`
 
+	// Needs lists programs that must be on the PATH, beside the probe's.
+	Needs   []string `yaml:"needs" json:"-"`
 	Probe   []string `yaml:"probe"`
 	Version Pattern  `yaml:"version"`
 	Home    Pattern  `yaml:"home"`
@@ -51,6 +60,10 @@ type Definition struct {
 	FailureLine        Pattern `yaml:"failure_line"`
 	MissingModule      Pattern `yaml:"missing_module"`
 	Sample             string  `yaml:"sample"`
+
+	// preference is set by Set.Prefer, and usable by Set.WithCheck.
+	preference int
+	usable     func() error
 }
 
 // Preparation fills a cache once, which every compile may then read.
@@ -171,6 +184,8 @@ func (d *Definition) check() error {
 		return errors.New("memory_allowance_mib: use 0 or more, up to a million")
 	case slices.ContainsFunc(d.Env, func(entry string) bool { return strings.IndexByte(entry, '=') < 1 }):
 		return errors.New("env: write each as NAME=value")
+	case slices.ContainsFunc(d.BlockComments, func(pair [2]string) bool { return pair[0] == "" || pair[1] == "" }):
+		return errors.New(`block_comments: give what opens and what closes each, such as [["(*", "*)"]]`)
 	case d.Prepare != nil && len(d.Prepare.Command) == 0:
 		return errors.New("prepare: give its command")
 	}

@@ -32,7 +32,7 @@ const maxNameSize = 200
 var (
 	// A suffix after an underscore, such as _test or _windows, means something to Go.
 	plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
-	mainGuard = regexp.MustCompile(`__name__\s*==\s*['"]__main__['"]|\bfn\s+main\s*\(`)
+	mainGuard = regexp.MustCompile(`__name__\s*==\s*['"]__main__['"]|\bfu?n\s+main\s*\(|(?im:^program\s)`)
 )
 
 // LayOut names a program's files. They keep their names wherever the compiler allows.
@@ -133,7 +133,7 @@ func rankAsMain(file File, files []File) (rank int) {
 	if lower := strings.ToLower(stem); lower == "main" || lower == "__main__" {
 		rank += 4
 	}
-	imported := regexp.MustCompile(`(?m)^[^#/\n]*\b(?:import|from|mod|require)\b.*\b` + regexp.QuoteMeta(strings.ToValidUTF8(stem, "")) + `\b`)
+	imported := regexp.MustCompile(`(?m)^[^#/\n]*\b(?:import|from|mod|require|require_relative|[uU]ses)\b.*\b` + regexp.QuoteMeta(strings.ToValidUTF8(stem, "")) + `\b`)
 	if stem != "__init__" && !slices.ContainsFunc(files, func(other File) bool { return other.Path != file.Path && imported.Match(other.Content) }) {
 		rank += 2
 	}

@@ -32,7 +32,9 @@ var builtInFiles embed.FS
 type Set []*Definition
 
 // BuiltIn returns the languages that need no file.
-var BuiltIn = sync.OnceValue(func() Set { return parseEmbedded("c", "java", "python", "go") })
+var BuiltIn = sync.OnceValue(func() Set {
+	return parseEmbedded("c", "java", "python", "go", "rust", "javascript", "csharp", "kotlin", "ruby", "pascal", "haskell")
+})
 
 // Script is the language of a validator that has its own build and run scripts. It is in no Set.
 var Script = sync.OnceValue(func() *Definition { return parseEmbedded("script")[0] })
@@ -63,8 +65,18 @@ func Load(file string) (Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	kept := slices.DeleteFunc(slices.Clone(BuiltIn()), func(d *Definition) bool { return slices.Contains(added.Names(), d.Name) })
-	return append(kept, added...), nil
+	isReplaced := func(builtIn *Definition) bool {
+		return slices.ContainsFunc(added, func(d *Definition) bool {
+			return d.Name == builtIn.Name || builtIn.Optional && slices.Contains(d.Aliases, builtIn.Name)
+		})
+	}
+	all := append(slices.DeleteFunc(slices.Clone(BuiltIn()), isReplaced), added...)
+	for _, d := range added {
+		if d.VariantOf != "" && (d.VariantOf == d.Name || !slices.Contains(all.Names(), d.VariantOf)) {
+			return nil, fmt.Errorf("%s: variant_of: %s needs the name of another language, not %q", file, d.Name, d.VariantOf)
+		}
+	}
+	return all, nil
 }
 
 // LoadContext is Load that gives up when ctx ends, since a pipe may never get a writer or an end.
@@ -187,10 +199,14 @@ func (s Set) Only(names []string) (Set, error) {
 // letter case counts first, since .C is not .c.
 func (s Set) OfFile(name string) *Definition {
 	for _, extension := range []string{path.Ext(name), strings.ToLower(path.Ext(name))} {
-		for _, definition := range slices.Backward(s) {
-			if slices.Contains(definition.Extensions, extension) {
-				return definition
+		var best *Definition
+		for _, definition := range s {
+			if slices.Contains(definition.Extensions, extension) && (best == nil || definition.claim() >= best.claim()) {
+				best = definition
 			}
+		}
+		if best != nil {
+			return best
 		}
 	}
 	return nil

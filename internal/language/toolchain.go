@@ -33,14 +33,29 @@ type Toolchain struct {
 	probedPaths, probedEnv []string
 }
 
+func (d *Definition) missing(cause string) error {
+	return fmt.Errorf("%w for %s: %s; install %s", ErrMissing, d.Title, cause, d.WhatToInstall())
+}
+
+// WhatToInstall names the toolchain, to follow "install".
+func (d *Definition) WhatToInstall() string { return cmp.Or(d.Install, d.Probe[0]) }
+
+// LookPath finds the probe's program, if all that the language needs is on the PATH. It runs nothing.
+func (d *Definition) LookPath() (probe string, err error) {
+	for _, name := range slices.Concat(d.Needs, d.Probe[:1]) {
+		probe, err = exec.LookPath(name)
+		if err != nil {
+			return "", d.missing(name + " is not on the PATH")
+		}
+	}
+	return probe, nil
+}
+
 // Detect finds the language's tools by running its probe.
 func (d *Definition) Detect(ctx context.Context) (*Toolchain, error) {
-	missing := func(cause string) error {
-		return fmt.Errorf("%w for %s: %s; install %s", ErrMissing, d.Title, cause, cmp.Or(d.Install, d.Probe[0]))
-	}
-	found, err := exec.LookPath(d.Probe[0])
+	found, err := d.LookPath()
 	if err != nil {
-		return nil, missing(d.Probe[0] + " is not on the PATH")
+		return nil, err
 	}
 	probing, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -54,7 +69,7 @@ func (d *Definition) Detect(ctx context.Context) (*Toolchain, error) {
 	output := strings.TrimSpace(string(raw))
 	firstLine, _, _ := strings.Cut(output, "\n")
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && exit.Exited() {
-		return nil, missing(fmt.Sprintf("%s fails: %s", d.Probe[0], cmp.Or(firstLine, err.Error())))
+		return nil, d.missing(fmt.Sprintf("%s fails: %s", slices.Concat(d.Needs, d.Probe)[0], cmp.Or(firstLine, err.Error())))
 	} else if err != nil {
 		return nil, fmt.Errorf("probe for %s: %w", d.Title, err)
 	}
@@ -62,7 +77,7 @@ func (d *Definition) Detect(ctx context.Context) (*Toolchain, error) {
 	t.home = d.Home.find(output)
 	if t.home == "" {
 		if d.Home.IsSet() {
-			return nil, missing(d.Probe[0] + " does not print its home folder")
+			return nil, d.missing(d.Probe[0] + " does not print its home folder")
 		}
 		t.home = filepath.Dir(filepath.Dir(resolved(t.tool)))
 	}

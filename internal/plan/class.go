@@ -14,7 +14,8 @@ import (
 
 // hasSource reports whether a hand-in holds source code in one of the languages.
 func hasSource(handIn *intake.HandIn, languages language.Set) bool {
-	return handIn.Line != "" || intake.LanguageOf(handIn.Files, languages) != nil ||
+	lang := languageBesideAnswers(handIn, handIn.Files, languages)
+	return handIn.Line != "" || lang != nil && (!lang.Yields() || lang.Usable() == nil) ||
 		slices.ContainsFunc(handIn.Files, func(file intake.File) bool { return sourceNameOf(file, languages) != "" })
 }
 

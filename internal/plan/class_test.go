@@ -31,10 +31,11 @@ func TestWhichHandInsAreAnswers(t *testing.T) {
 	letters := map[grading.PartKind]string{grading.AnswerPart: "A", grading.ProgramPart: "P", grading.UngradedPart: "-"}
 	for class, want := range map[string]string{
 		"1.out+run.sh 1.out+plot.r 1.out":      "AAA",
-		"1.out+Sum.kt 1.out+a.rs 1.out":        "AAA",
+		"1.out+Sum.scala 1.out+a.lua 1.out":    "AAA",
+		"1.out+plot.js 1.out 1.out":            "AAA",
 		"output.txt+run.sh output.txt+run.sh":  "AA",
-		"output.txt+Sum.kt 1.out 1.out":        "-AA",
-		"1.out+Sum.kt sum.py":                  "-P",
+		"output.txt+Sum.scala 1.out 1.out":     "-AA",
+		"1.out+Sum.scala sum.py":               "-P",
 		"sum.py notes.txt notes.txt sorry.txt": "P---",
 		"sum.py output.txt 1.txt notes.txt":    "PAA-",
 		"mine.txt notes.txt":                   "AA",

@@ -49,7 +49,7 @@ func (p *Plan) readForCommands(h *handIn, lang *language.Definition) (err error)
 	if program == nil {
 		program = &grading.Program{Language: cmp.Or(lang, language.Script()).Name}
 	}
-	if why := whyNotAllowed(problem, program.Language); why != "" {
+	if why := p.whyNotAllowed(problem, program.Language); why != "" {
 		h.giveUp(concernLanguage, why)
 		return nil
 	}

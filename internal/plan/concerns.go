@@ -21,6 +21,7 @@ const (
 	concernExerciseName
 	concernStart
 	concernFitted
+	concernInterpreter
 	concernEncoding
 	concernUnwrapped
 	concernAttempts
@@ -37,6 +38,7 @@ var concernTexts = [concernCount]string{
 	concernExerciseName: "with an exercise's name spelt otherwise",
 	concernStart:        "with a start that was chosen among several",
 	concernFitted:       "with files that were fitted to the teacher's files or commands",
+	concernInterpreter:  "run with another interpreter than the #! line names",
 	concernEncoding:     "with a file whose encoding was guessed; --encoding names it",
 	concernUnwrapped:    "with source code in a notebook or a .txt file",
 	concernAttempts:     "with earlier attempts that do not count",

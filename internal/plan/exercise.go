@@ -52,6 +52,7 @@ func (p *Plan) takeExercise(h *handIn, names exerciseNames) {
 		p.giveUpExercise(h, path.Base(problem.Name), files)
 		return
 	}
+	p.chooseYielding(h, files.own)
 	sources := p.sourcesAmong(h, files.own, problem.Limits.Source)
 	h.files = files.own
 	// Commands run in the exercise's folder only if nothing lies beside it.

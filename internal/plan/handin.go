@@ -25,6 +25,11 @@ type handIn struct {
 	submission grading.Submission
 	// named is the language that the user gave for it, if any.
 	named *language.Definition
+	// yielding is its language, if that is one that yields to others. hasChosen is set once that is known.
+	yielding  *language.Definition
+	hasChosen bool
+	// foreign says, by path, why source code is not run.
+	foreign map[string]string
 	// unwrapped has a note for each source that came as a notebook or the like, by its path.
 	unwrapped map[string]string
 	// main, if set, is the path of the file that starts its exercise.
@@ -58,11 +63,18 @@ func (h *handIn) giveUp(about concern, why string) {
 // foreignSource is the path of a file in a language that is not run, or "". A shell script comes last, since it often only builds the rest.
 func (h *handIn) foreignSource() (name string) {
 	for _, file := range h.files {
-		if h.reasons[file.Path] == whyForeign(file.Path) && (name == "" || path.Ext(name) == ".sh") {
+		if h.foreign[file.Path] != "" && (name == "" || path.Ext(name) == ".sh") {
 			name = file.Path
 		}
 	}
 	return name
+}
+
+func (h *handIn) setForeign(name, why string) {
+	if h.foreign == nil {
+		h.foreign = map[string]string{}
+	}
+	h.foreign[name], h.reasons[name] = why, why
 }
 
 func whyForeign(name string) string {
@@ -94,7 +106,7 @@ func (h *handIn) unwrapSources(languages language.Set) (notes map[string]string)
 		name := sourceNameOf(file, languages)
 		if name == "" || slices.ContainsFunc(h.files, func(other intake.File) bool { return other.Path == name }) {
 			if languages.OfFile(file.Path) == nil && project.ForeignLanguage(file.Path) != "" {
-				h.reasons[file.Path] = whyForeign(file.Path)
+				h.setForeign(file.Path, whyForeign(file.Path))
 			}
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
@@ -44,6 +43,7 @@ type Plan struct {
 	Encoding text.Encoding
 
 	languages     language.Set
+	unyielding    language.Set
 	spool         *blob.Spool
 	readStored    blob.ReadFunc
 	answerBuffer  *bufio.Reader
@@ -58,7 +58,7 @@ type Plan struct {
 // New starts a grading on problems, whose data is in the spool.
 func New(spool *blob.Spool, languages language.Set, problems ...grading.Problem) *Plan {
 	return &Plan{
-		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, spool: spool,
+		Manifest: grading.Manifest{Kind: grading.Grade, Problems: problems}, languages: languages, unyielding: languages.WithoutYielding(), spool: spool,
 		answerBuffer: bufio.NewReaderSize(nil, 32<<10), testEncodings: map[int]text.Encoding{},
 		readStored: func(ref blob.Ref) ([]byte, error) { return io.ReadAll(spool.Section(ref)) },
 	}
@@ -125,6 +125,9 @@ func (p *Plan) submissionOf(h *handIn) (grading.Submission, []LeftOut, error) {
 	if err := p.read(h); err != nil {
 		return h.submission, nil, err
 	}
+	if err := p.settleLanguage(h); err != nil {
+		return h.submission, nil, err
+	}
 	var leftOut []LeftOut
 	if h.submission.Ungraded == "" {
 		leftOut = p.leftOut(h)
@@ -164,7 +167,8 @@ func (p *Plan) read(h *handIn) (err error) {
 			return nil
 		}
 	}
-	lang := cmp.Or(h.named, intake.LanguageOf(h.files, p.languages))
+	p.chooseYielding(h, h.files)
+	lang := cmp.Or(h.named, h.yielding, intake.LanguageOf(h.files, p.unyielding))
 	switch {
 	case lang == nil && h.Line != "":
 		return fmt.Errorf(`%s: expected a "language", or --language for all lines`, h.Line)
@@ -180,20 +184,12 @@ func (p *Plan) read(h *handIn) (err error) {
 	if err := p.readProgram(h, lang); err != nil || h.submission.Program == nil {
 		return err
 	}
-	if why := whyNotAllowed(problem, h.submission.Program.Language); why != "" {
+	if why := p.whyNotAllowed(problem, h.submission.Program.Language); why != "" {
 		h.giveUp(concernLanguage, why)
 	} else if len(problem.Assignment.With) > 0 {
 		_, err = p.keepHandIn(h)
 	}
 	return err
-}
-
-// whyNotAllowed is empty for a language that the problem allows.
-func whyNotAllowed(problem *grading.Problem, language string) string {
-	if problem.Languages == nil || slices.Contains(problem.Languages, language) {
-		return ""
-	}
-	return fmt.Sprintf("it is in %s, and the problem allows only %s", language, strings.Join(problem.Languages, ", "))
 }
 
 // schedule appends a submission and its tasks.

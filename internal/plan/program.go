@@ -32,9 +32,8 @@ func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 		return p.readGoModule(h, problem)
 	}
 	sources := slices.DeleteFunc(slices.Clone(h.files), func(file intake.File) bool { return !p.isSourceOrHeader(h, file) })
-	_, hasIncluded := problem.Included[lang.Name]
 	// The start may be among the problem's own files, and so cannot be looked for here.
-	takeAll := p.WholePrograms || hasIncluded || problem.Included[grading.AnyLanguage] != nil
+	takeAll := p.WholePrograms || problem.IncludedFor(lang.Name, lang.VariantOf) != nil
 	isLone := len(h.files) == 1 && p.mainFor(h) == "" && len(problem.Assignment.With) == 0
 	takeAll = takeAll && len(problem.Assignment.With) == 0
 	// A header may be all that the teacher's code needs.
@@ -49,14 +48,6 @@ func (p *Plan) readProgram(h *handIn, lang *language.Definition) error {
 		return p.yieldToIncluded(h, lang)
 	}
 	return p.readProject(h, sources, problem)
-}
-
-// languagesFor gives the languages that a hand-in may be in.
-func (p *Plan) languagesFor(h *handIn) language.Set {
-	if h.named != nil {
-		return language.Set{h.named}
-	}
-	return p.languages
 }
 
 func (p *Plan) isSourceOrHeader(h *handIn, file intake.File) bool {
@@ -93,10 +84,10 @@ func (p *Plan) readProject(h *handIn, sources []intake.File, problem *grading.Pr
 		h.giveUp(concernUndecided, undecided.Error())
 		return nil
 	}
-	// The script that makes a Kotlin program's tests is not that program.
-	if foreign := h.foreignSource(); foreign != "" && !found.ReadsInput && path.Ext(foreign) != ".sh" && p.mainFor(h) == "" && len(teachers) == 0 {
+	// The script that makes a Scala program's tests is not that program.
+	if foreign := h.foreignSource(); foreign != "" && !found.ReadsInput && path.Ext(foreign) != ".sh" && p.mainFor(h) == "" && len(teachers) == 0 && h.yielding == nil {
 		h.giveUp(concernLanguage, fmt.Sprintf("%s is %s; if %s is the program, name it with --main",
-			foreign, whyForeign(foreign), cmp.Or(found.Main, found.Files[0].Path)))
+			foreign, h.foreign[foreign], cmp.Or(found.Main, found.Files[0].Path)))
 		return nil
 	}
 	if !slices.ContainsFunc(found.Files, func(file project.File) bool { return file.From != "" && !file.IsTeachers }) {

@@ -117,7 +117,7 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 		return r.readAgain(ctx, submission)
 	}
 	if submission.Kind == grading.ProgramPart {
-		if why := whyNotAllowed(now, submission.Program.Language); why != "" {
+		if why := r.whyNotAllowed(now, submission.Program.Language); why != "" {
 			submission.Kind, submission.Program, submission.Ungraded = grading.UngradedPart, nil, "nothing to grade: "+why
 		}
 	}
@@ -161,6 +161,10 @@ func findsTheSameProgram(old, now *grading.Problem) bool {
 func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (grading.Submission, error) {
 	r.readStored = blob.ReaderOf(ctx, blob.FirstOf(r.spool, r.blobs))
 	given := &intake.HandIn{Name: old.Name}
+	if old.Program.VariantOf != "" {
+		// Its files would not say that it was preferred.
+		given.Language = old.Program.Language
+	}
 	for _, file := range old.Program.OwnFiles() {
 		content, err := r.readStored(file.Content)
 		if err != nil {

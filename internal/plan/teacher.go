@@ -41,7 +41,7 @@ func (p *Plan) contentsOf(stored []grading.SourceFile) ([]language.File, error) 
 // yieldToIncluded lets the main among a package's included files start the program.
 func (p *Plan) yieldToIncluded(h *handIn, lang *language.Definition) error {
 	program := h.submission.Program
-	included, err := p.contentsOf(p.Manifest.Problems[h.submission.Problem].IncludedFor(lang.Name))
+	included, err := p.contentsOf(p.Manifest.Problems[h.submission.Problem].IncludedFor(lang.Name, lang.VariantOf))
 	if err != nil || program == nil || program.Refused != "" || len(included) == 0 {
 		return err
 	}

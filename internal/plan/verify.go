@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"io"
 	"path"
+	"slices"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
@@ -46,15 +46,10 @@ func whyNotRun(solution *problem.ReferenceSolution, languages language.Set, canR
 	if lang == nil {
 		return fmt.Sprintf("no known language has files like %s", path.Base(solution.Files[0].Path))
 	}
-	for _, file := range solution.Files {
-		head := make([]byte, 100)
-		// An unreadable file is reported when it is graded.
-		_ = file.Read(func(r io.Reader) error { _, err := io.ReadFull(r, head); return err })
-		if line, _, _ := bytes.Cut(head, []byte("\n")); lang.Name == "python" && bytes.HasPrefix(line, []byte("#!")) && bytes.Contains(line, []byte("python2")) {
-			return "it is written in Python 2"
-		}
+	if lang.BaseName() == "python" && slices.ContainsFunc(solution.Files, intake.File.IsPython2) {
+		return "it is written in Python 2"
 	}
-	if err := canRun(lang); err != nil {
+	if err := cmp.Or(lang.Usable(), canRun(lang)); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -167,14 +167,20 @@ func newFinder(handIn HandIn, opts Options) *finder {
 		case kindPython:
 			f.linkPython(s)
 		default:
-			// Nothing is known of how they refer to one another, so each needs all.
-			s.uses = f.where(func(other *source) bool { return other != s && other.lang == s.lang })
+			f.linkOther(s)
 		}
 	}
 	f.findModulesByContent()
 	f.linkFromStartFolders()
 	f.findRivals()
 	return f
+}
+
+// linkOther is for sources of which it is not known how they refer to one another, so each needs all that can stand beside it.
+func (f *finder) linkOther(s *source) {
+	s.uses = f.where(func(other *source) bool {
+		return other != s && other.lang == s.lang && (!other.standsAlone || s.isTeachers)
+	})
 }
 
 func (f *finder) where(keep func(*source) bool) []*source { return filter(f.sources, keep) }

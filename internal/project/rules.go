@@ -57,6 +57,7 @@ type family struct {
 	ReadsInput    language.Pattern `yaml:"reads_input"`
 	FeedsInput    language.Pattern `yaml:"feeds_input"`
 	TestFramework language.Pattern `yaml:"test_framework"`
+	CompilesAll   bool             `yaml:"compiles_all"`
 }
 
 // namePattern matches paths in any letter case.
@@ -90,7 +91,7 @@ func familyOf(lang *language.Definition) *family {
 // IsProjectFile reports whether a file describes a project or was built from it, as a Makefile or an object file.
 func IsProjectFile(name string) bool { return rules().ProjectFiles.MatchString(name) }
 
-// ForeignLanguage names the language of a source file that is in none of the built-in ones, or returns "".
+// ForeignLanguage names the language of a source file that a host may have no means to run, or returns "".
 func ForeignLanguage(name string) string {
 	extension := strings.ToLower(path.Ext(name))
 	for title, extensions := range rules().Foreign {

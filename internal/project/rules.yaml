@@ -2,13 +2,13 @@
 
 # Files that belong to a project but not to its program. They are left out without a word.
 project_files: >-
-  (^|/)(makefile|gnumakefile|cmakelists\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|gradle\.properties|(gradle|\.mvn)/wrapper/.*|go\.(mod|sum)|requirements.*\.txt|pyproject\.toml|setup\.cfg|pipfile(\.lock)?|.*\.lock|readme(\..*)?|licen[cs]e(\..*)?|a\.out|.*\.(o|obj|a|so|dll|exe|class|pyc|gch|mk|cmake|sln|vcxproj(\..*)?|cbp|dev|iml))$
+  (^|/)(makefile|gnumakefile|cmakelists\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|gradle\.properties|(gradle|\.mvn)/wrapper/.*|go\.(mod|sum)|cargo\.toml|gemfile|requirements.*\.txt|pyproject\.toml|setup\.cfg|pipfile(\.lock)?|.*\.lock|readme(\..*)?|licen[cs]e(\..*)?|a\.out|.*\.(o|obj|a|so|dll|exe|class|pyc|gch|mk|cmake|sln|csproj|cabal|vcxproj(\..*)?|cbp|dev|iml))$
 
 # Commands run in the one folder that holds all code, unless its name is that of a part of a project.
 source_folders: '^(src|source|lib|include|app|bin|tests?)$'
 
 # Sources that build or test a program. One counts only if nothing else is left, or if another source uses it.
-support_names: '(^|/)(setup\.py|conftest\.py|noxfile\.py|.*_test\.go|(package|module)-info\.java|src/test/.*)$'
+support_names: '(^|/)(setup\.py|build\.rs|setup\.hs|conftest\.py|noxfile\.py|.*_test\.go|(package|module)-info\.java|src/test/.*)$'
 # Sources with these names are tests too, unless they read input as a program does and import no test framework.
 test_names: '(^|/)(tests?/.*|(unit_?)?tests?([-_ .\d].*)?|.*[-_]tests?\.\w+|.*(?-i:Test(s|er)?)\.\w+|(?-i:Test[A-Z]).*)$'
 
@@ -40,6 +40,7 @@ start_declared_in:
   build.gradle.kts: *gradle_main
 
 # A language has the rules of the family that lists its first extension. Any other has those of the last.
+# With compiles_all, the compiler gets every source, so other starts and tests are left out.
 families:
   - kind: c
     extensions: [.c, .cpp, .cc]
@@ -65,6 +66,33 @@ families:
     # Code that gives a program input of its own making, as a test does.
     feeds_input: '\bstdin\s*=\s*((io\.)?(String|Bytes)IO\b|open\s*\(\s*[^0s\s]|\w+\s*$)|[(,]\s*stdin\s*=[^=]|\.stdin\.write\b|\b(patch|setattr)\b.*\b(stdin|input)\b|\bbuiltins\.input\s*='
   - kind: other
+    extensions: [.rs]
+    start: '\bfn\s+main\s*\('
+    reads_input: '\bstdin\b'
+  - kind: other
+    extensions: [.cs]
+    start: '\bstatic\b[^;{}()=]*\bMain\s*\('
+    reads_input: '\bConsole\s*\.\s*(Read|In\b|OpenStandardInput)|\bReadLine\b'
+    test_framework: '^\s*using\s+(NUnit|Xunit|Microsoft\.VisualStudio\.TestTools)\b'
+    compiles_all: true
+  - kind: other
+    extensions: [.kt]
+    start: '\bfun\s+main\s*\('
+    reads_input: '\b(readLine|readln(OrNull)?)\b|\bSystem\s*\.\s*`in`'
+    test_framework: '^\s*import\s+(kotlin\.test|org\.junit)\b'
+    compiles_all: true
+  - kind: other
+    extensions: [.hs]
+    start: '^main\s*(::|=)'
+    reads_input: '\b(interact|getLine|getContents|getChar|readLn|stdin)\b'
+    test_framework: '^import\s+(qualified\s+)?Test\.'
+    compiles_all: true
+  - kind: other
+    extensions: [.pas]
+    # Whatever does not begin as a unit does.
+    start: '(?i)\A\s*(?:program|uses|var|const|type|label|function|procedure|begin)\b'
+    reads_input: '(?i)\bread(ln)?\b'
+  - kind: other
     start: '\S'
     reads_input: '(?i)stdin|\bread(_?line)?\b|\bgets\b'
 
@@ -89,7 +117,7 @@ python_libraries: [
   zipimport, zlib, zoneinfo, pytest, hypothesis, mock, nose, numpy, pandas, scipy, sympy, matplotlib, sklearn, torch,
   requests, yaml, gradescope_utils]
 
-# Languages that are not built in, by their extensions. A language file may add any of them.
+# Languages that may not be run, by their extensions: the optional ones, and those that a language file may add.
 foreign:
   Kotlin: [.kt]
   C#: [.cs]

@@ -20,6 +20,8 @@ type source struct {
 	family *family
 	// isHeader is set for a file that is not compiled by itself, and isSupport for a test or a setup script.
 	isHeader, isSupport bool
+	// standsAlone is set for a start or a test that must not be compiled with another start.
+	standsAlone bool
 	// from is its path in the hand-in or, with isTeachers, among the teacher's files.
 	from       string
 	isTeachers bool
@@ -58,6 +60,7 @@ func newSource(file language.File, languages language.Set) *source {
 	if s.family.Kind == kindC {
 		s.code = withoutDisabledCode(s.code)
 	}
+	s.standsAlone = s.family.CompilesAll && (s.canStart() || s.usesTestFramework())
 	return s
 }
 

@@ -237,7 +237,7 @@ func (f *finder) byImports(starts []*source) ([]*source, error) {
 // mentionsAsModule guesses, for a language that we know little of, whether one source imports another.
 func mentionsAsModule(user, used *source) bool {
 	name := regexp.QuoteMeta(strings.ToValidUTF8(used.stem(), ""))
-	return regexp.MustCompile(`(?m)^.*\b(?:import|from|mod|use|require|source|include|load)\b.*\b` + name + `\b`).Match(user.uncommented)
+	return regexp.MustCompile(`(?m)^.*\b(?:import|from|mod|use|require|require_relative|source|include|load)\b.*\b` + name + `\b`).Match(user.uncommented)
 }
 
 // byInput keeps the starts that read input. That does not put an earlier version before the one that followed it.

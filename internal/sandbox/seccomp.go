@@ -73,6 +73,8 @@ func newPolicy(spawn bool, key execKey) policy {
 	p[unix.SYS_RENAMEAT2] = ifMasked(low(4), unix.RENAME_WHITEOUT, []uint32{0}, allow, refuse)
 	p[unix.SYS_FALLOCATE] = failWith(unix.EOPNOTSUPP)
 	p[unix.SYS_FADVISE64] = pretend // It could drop files that other runs use from the page cache.
+	// Mono aborts unless it can set each thread's priority.
+	p[unix.SYS_SCHED_SETSCHEDULER] = pretend
 	p[unix.SYS_MADVISE] = ifOneOf(low(2), harmlessAdvice, allow, failWith(unix.EINVAL))
 	p[unix.SYS_IOCTL] = ifOneOf(low(1), []uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allow, failWith(unix.ENOTTY))
 	// On arm64 processors with SVE, the JVM sizes its vectors by the last two.

@@ -45,7 +45,7 @@ func (s *Service) Grade(ctx context.Context, req GradeRequest) error {
 		return err
 	}
 	defer spool.Close()
-	load := s.newLoader(spool, req.Data, req.Overrides, req.Encoding)
+	load := s.newLoader(ctx, spool, req.Data, req.Overrides, req.Encoding)
 	var planned *plan.Plan
 	var problems []*problem.Problem
 	read := func() (err error) {
@@ -83,7 +83,7 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	var planned *plan.Plan
 	var problems []*problem.Problem
 	if err := readInput(ctx, func() (err error) {
-		planned, problems, err = s.planGrading(ctx, s.newLoader(spool, req.Data, req.Overrides, req.Encoding), &req)
+		planned, problems, err = s.planGrading(ctx, s.newLoader(ctx, spool, req.Data, req.Overrides, req.Encoding), &req)
 		return err
 	}); err != nil {
 		return nil, err
@@ -96,12 +96,12 @@ func (s *Service) DryRun(ctx context.Context, req GradeRequest) (*plan.Plan, err
 	return planned, nil
 }
 
-func (s *Service) newLoader(spool *blob.Spool, data []string, overrides grading.Overrides, encoding text.Encoding) *loader.Loader {
+func (s *Service) newLoader(ctx context.Context, spool *blob.Spool, data []string, overrides grading.Overrides, encoding text.Encoding) *loader.Loader {
 	if absolute, relative := overrides.Comparison.Tolerances(); max(absolute, relative) >= 1 {
 		s.warnf("a tolerance of %g lets numbers pass that are far off; for a millionth, write 1e-6", max(absolute, relative))
 	}
 	warn := func(warning string) { s.notify(Warning(warning)) }
-	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.Languages, Match: overrides.Match}
+	env := problem.Env{Env: intake.Env{Spool: spool, Encoding: encoding, Warn: warn}, Languages: s.checkedLanguages(ctx), Match: overrides.Match}
 	return &loader.Loader{Env: env, Data: data, Overrides: overrides}
 }
 

@@ -46,7 +46,7 @@ func (s *Service) Rejudge(ctx context.Context, req RejudgeRequest) (gradings *Gr
 	}
 	defer spool.Close()
 	err = s.withBroker(ctx, func(c *connection) error {
-		gradings, err = c.rejudge(ctx, &req, s.newLoader(spool, req.Data, req.Overrides, req.Encoding))
+		gradings, err = c.rejudge(ctx, &req, s.newLoader(ctx, spool, req.Data, req.Overrides, req.Encoding))
 		return err
 	})
 	return gradings, err

@@ -27,7 +27,7 @@ func TestABatchOfTheFirstReleaseResumesOnlyWithItsOwnInput(t *testing.T) {
 		must(t, err)
 		t.Cleanup(func() { spool.Close() })
 		req := GradeRequest{BatchOptions: BatchOptions{Name: "hw"}, Problem: s.paths("tests")[0], Submissions: s.paths("class")}
-		planned, _, err := s.planGrading(t.Context(), s.newLoader(spool, nil, grading.Overrides{}, text.Encoding{}), &req)
+		planned, _, err := s.planGrading(t.Context(), s.newLoader(t.Context(), spool, nil, grading.Overrides{}, text.Encoding{}), &req)
 		must(t, err)
 		return &planned.Manifest
 	}

@@ -113,6 +113,7 @@ func (c *connection) measureTimeLimit(ctx context.Context, env problem.Env, load
 		c.warnf("%s: %s is %s on %s, and does not count towards the time limit", loaded.Name, failure.Submission, failure.Verdict, failure.Dataset)
 	}
 	loaded.InferTimeLimit(timings.Slowest)
+	c.suggestPyPyForLimit(loaded, timings.Slowest)
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) error {
 		return err
 	}
 	defer spool.Close()
-	load := s.newLoader(spool, nil, req.Overrides, req.Encoding)
+	load := s.newLoader(ctx, spool, nil, req.Overrides, req.Encoding)
 	var loaded *problem.Problem
 	if err := readInput(ctx, func() (err error) {
 		loaded, err = load.Load(req.Package)
@@ -68,6 +68,7 @@ func (c *connection) verify(ctx context.Context, req *VerifyRequest, env problem
 	if err := c.setTimeLimits(ctx, req.Name, env, []*problem.Problem{loaded}, manifest); err != nil {
 		return err
 	}
+	req.Output = c.suggestingPyPy(req.Output)
 	_, err = c.run(ctx, "verify", req.BatchOptions, manifest, env.Spool)
 	return err
 }

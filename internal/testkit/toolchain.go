@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,6 +34,20 @@ func Need(tb testing.TB, tools ...string) {
 			missing("this test needs %s", tool)
 		}
 	}
+}
+
+// PathWith makes a folder to be the whole PATH of a host that has only these tools.
+func PathWith(tb testing.TB, tools ...string) string {
+	tb.Helper()
+	folder := tb.TempDir()
+	for _, tool := range tools {
+		path, err := exec.LookPath(tool)
+		must(tb, err)
+		// Not a link, since the tool may be a version manager's script that needs the rest of the PATH.
+		script := fmt.Sprintf("#!/bin/sh\nPATH='%s' exec '%s' \"$@\"\n", os.Getenv("PATH"), path)
+		must(tb, os.WriteFile(filepath.Join(folder, tool), []byte(script), 0o700))
+	}
+	return folder
 }
 
 // versionManagers keeps shims working under another HOME.

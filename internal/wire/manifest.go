@@ -47,7 +47,7 @@ func neededVersion(manifest *grading.Manifest) int {
 
 // isLaidOut reports whether a program says how its files are to be used.
 func isLaidOut(s grading.Submission) bool {
-	return s.Kind == grading.ProgramPart && (s.Program.Main != "" || s.Program.Class != "")
+	return s.Kind == grading.ProgramPart && (s.Program.Main != "" || s.Program.Class != "" || s.Program.VariantOf != "")
 }
 
 // ManifestDigest names a manifest by what format 1 holds of it, so that the name is the same in every release.

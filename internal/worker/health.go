@@ -35,13 +35,13 @@ var (
 
 // health knows which parts of the host have failed their test, and keeps the worker out of the lanes that need them.
 type health struct {
-	host  Host
-	lanes []string
-	log   zerolog.Logger
+	host Host
+	log  zerolog.Logger
 	// failed tells that a part has failed.
 	failed chan struct{}
 
 	mu     sync.Mutex
+	lanes  []string
 	faults map[string]fault
 }
 
@@ -165,7 +165,27 @@ func (h *health) hasLeft(lane string) bool {
 }
 
 // lanesTaken lists the worker's lanes without those that it has left.
-func (h *health) lanesTaken() []string { return slices.DeleteFunc(slices.Clone(h.lanes), h.hasLeft) }
+func (h *health) lanesTaken() []string { return slices.DeleteFunc(h.allLanes(), h.hasLeft) }
+
+func (h *health) lanesLeft() int {
+	return len(slices.DeleteFunc(h.allLanes(), func(lane string) bool { return !h.hasLeft(lane) }))
+}
+
+func (h *health) allLanes() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.lanes)
+}
+
+// add takes a language's lane, which is left at once if there is no scratch space.
+func (h *health) add(lane string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lanes = append(h.lanes, lane)
+	if scratch, isFaulty := h.faults[scratchPart]; isFaulty {
+		h.faults[scratchPart] = fault{scratch.cause, append(slices.Clone(scratch.lanes), lane)}
+	}
+}
 
 // describe says, a line for each fault, which lanes were left and why.
 func (h *health) describe() string {

@@ -20,9 +20,11 @@ const (
 	reverseEvery = 8
 )
 
-// lanePicker chooses the lane to pull from. All but wake and renew is for one goroutine.
+// lanePicker chooses the lane to pull from. All but wake, renew and open is for one goroutine.
 type lanePicker struct {
-	lanes  []*lane
+	lanes []*lane
+	// names keeps the order in which the lanes were given.
+	names  []jobs.Lane
 	byName map[jobs.Lane]*lane
 	woken  chan struct{}
 	// hasLeft tells the lanes that are not to be pulled from just now.
@@ -35,6 +37,7 @@ type lanePicker struct {
 }
 
 type lane struct {
+	// queue is nil until a later lane is taken.
 	queue   atomic.Pointer[jobs.Queue]
 	urgency int
 	// mayHaveTasks is set when the lane may hold a task.
@@ -43,14 +46,23 @@ type lane struct {
 	failing      bool
 }
 
-func newLanePicker(queues []*jobs.Queue, hasLeft func(string) bool, log zerolog.Logger) *lanePicker {
+func newLanePicker(queues []*jobs.Queue, later []jobs.Lane, hasLeft func(string) bool, log zerolog.Logger) *lanePicker {
 	p := &lanePicker{byName: map[jobs.Lane]*lane{}, woken: make(chan struct{}, 1), hasLeft: hasLeft, failed: make(chan struct{}, 1), log: log}
 	for _, queue := range queues {
-		p.byName[queue.Lane] = &lane{urgency: -slices.Index(jobs.Classes(), queue.Class)}
-		p.lanes = append(p.lanes, p.byName[queue.Lane])
+		p.names = append(p.names, queue.Lane)
+	}
+	p.names = append(p.names, later...)
+	for _, name := range p.names {
+		p.byName[name] = &lane{urgency: -slices.Index(jobs.Classes(), name.Class)}
+		p.lanes = append(p.lanes, p.byName[name])
 	}
 	p.renew(queues)
 	return p
+}
+
+// open lists the lanes without the later ones that are not taken yet.
+func (p *lanePicker) open() []jobs.Lane {
+	return slices.DeleteFunc(slices.Clone(p.names), func(name jobs.Lane) bool { return p.byName[name].queue.Load() == nil })
 }
 
 // renew takes the lanes as they are now: one that was made anew may have another ack wait.
@@ -89,7 +101,7 @@ func (p *lanePicker) pull(ctx context.Context) *jobs.Delivery {
 			continue
 		}
 		queue := l.queue.Load()
-		if p.hasLeft(queue.Name) {
+		if queue == nil || p.hasLeft(queue.Name) {
 			continue
 		}
 		delivery, err := queue.Pull()

@@ -55,6 +55,6 @@ func (w *Worker) Load() Load {
 	return Load{
 		Taking: w.taking.Load(), Unserved: w.unserved.Load(),
 		Slots: w.opts.Slots, Busy: int(w.busy.Load()), HeldBack: int(w.heldBack.Load()),
-		LanesLeft: len(w.health.lanes) - len(w.health.lanesTaken()), HostFault: w.health.describe(),
+		LanesLeft: w.health.lanesLeft(), HostFault: w.health.describe(),
 	}
 }

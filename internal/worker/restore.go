@@ -39,7 +39,7 @@ func (w *Worker) restoreLanes(ctx context.Context) {
 	w.unserved.Store(true)
 	defer w.unserved.Store(false)
 	for warned := false; ctx.Err() == nil; warned = true {
-		queues, err := w.prepareLanes(ctx)
+		queues, err := w.prepareLanes(ctx, w.lanes.open())
 		if err == nil {
 			w.lanes.renew(queues)
 			return

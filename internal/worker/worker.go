@@ -32,6 +32,8 @@ type Options struct {
 	// Slots is how many tasks are judged at once.
 	Slots int
 	Lanes []jobs.Lane
+	// Later are the lanes that TakeLane may add.
+	Later []jobs.Lane
 	// Batch, if set, is the only one whose tasks it takes.
 	Batch *jobs.Batch
 	// Host, if set, is tested after each error of the judge. While it fails, the worker leaves
@@ -84,23 +86,34 @@ func New(ctx context.Context, client *jobs.Client, judge Judge, opts Options) (*
 		held: map[heldKey]bool{},
 	}
 	w.opts.Log = opts.Log.With().Str("worker", w.name).Logger()
-	queues, err := w.prepareLanes(ctx)
+	queues, err := w.prepareLanes(ctx, opts.Lanes)
 	if err != nil {
 		return nil, err
 	}
-	w.health = newHealth(opts.Host, w.laneNames(), w.opts.Log)
-	w.lanes, w.batches = newLanePicker(queues, w.health.hasLeft, w.opts.Log), newBatchWatch(client)
+	w.health = newHealth(opts.Host, laneNames(opts.Lanes), w.opts.Log)
+	w.lanes, w.batches = newLanePicker(queues, opts.Later, w.health.hasLeft, w.opts.Log), newBatchWatch(client)
 	if opts.Host != nil && slices.ContainsFunc(opts.Lanes, func(lane jobs.Lane) bool { return lane.Name != grading.NativeLane }) {
 		_ = w.health.examineScratch("") // A fault is logged, and shows in Load.
 	}
 	return w, nil
 }
 
-func (w *Worker) prepareLanes(ctx context.Context) ([]*jobs.Queue, error) {
+func (w *Worker) prepareLanes(ctx context.Context, lanes []jobs.Lane) ([]*jobs.Queue, error) {
 	if w.opts.Batch != nil {
-		return w.client.PrepareBatchLanes(ctx, w.opts.Batch, w.opts.Lanes)
+		return w.client.PrepareBatchLanes(ctx, w.opts.Batch, lanes)
 	}
-	return w.client.Prepare(ctx, w.opts.Lanes)
+	return w.client.Prepare(ctx, lanes)
+}
+
+// TakeLane has the worker take the lanes of one name among Options.Later, also while it runs.
+func (w *Worker) TakeLane(ctx context.Context, name string) error {
+	queues, err := w.prepareLanes(ctx, slices.DeleteFunc(slices.Clone(w.opts.Later), func(lane jobs.Lane) bool { return lane.Name != name }))
+	if err != nil {
+		return err
+	}
+	w.health.add(name)
+	w.lanes.renew(queues)
+	return nil
 }
 
 // Run works until ctx ends, then finishes or hands back what it holds within the grace period.
@@ -147,9 +160,9 @@ func (w *Worker) describe() jobs.WorkerInfo {
 	return info
 }
 
-func (w *Worker) laneNames() []string {
+func laneNames(lanes []jobs.Lane) []string {
 	var names []string
-	for _, lane := range w.opts.Lanes {
+	for _, lane := range lanes {
 		if !slices.Contains(names, lane.Name) {
 			names = append(names, lane.Name)
 		}

@@ -1,6 +1,7 @@
 # C and C++, which share most of what is forgiven. docs/programs.md explains each key.
 - name: c
   title: C
+  aliases: [cgmp]
   extensions: [.c]
   companions: [.h]
   install: "gcc (Debian: apt install gcc libc6-dev)"
@@ -160,7 +161,7 @@
 
 - name: cpp
   title: C++
-  aliases: [c++, cxx]
+  aliases: [c++, cxx, cppgmp]
   extensions: [.cpp, .cc, .cxx, .c++, .C]
   also_compiles: [.c]
   companions: [.h, .hpp, .hh, .hxx, .tpp, .inl]

@@ -1,5 +1,6 @@
 - name: java
   title: Java
+  aliases: [javaalgs4]
   extensions: [.java]
   install: "a JDK (Debian: apt install default-jdk-headless)"
   probe: [javac, "-J-XshowSettings:properties", -J-version]

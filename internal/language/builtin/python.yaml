@@ -1,6 +1,7 @@
-- name: python
+- &python
+  name: python
   title: Python 3
-  aliases: [python3, py]
+  aliases: [python3, py, python3numpy, cpython]
   extensions: [.py, .py3]
   line_comment: "#"
   install: "Python 3 (Debian: apt install python3)"
@@ -9,7 +10,7 @@
     - python3
     - -ESXutf8
     - -c
-    - |
+    - &probe |
       import sys
       sys.path.remove("")  # Anyone may have put a module in the folder that this runs in.
       import getpass, mimetypes, os, site
@@ -18,6 +19,8 @@
           print("env PYTHONNOUSERSITE=1")
       site.main()
       print("Python", sys.version.split()[0])
+      if hasattr(sys, "pypy_version_info"):
+          print("PyPy %d.%d.%d" % sys.pypy_version_info[:3], "(Python %s)" % sys.version.split()[0])
       print("home", sys.base_prefix)
       print("tool", sys.executable)  # Not its target, which knows of no virtualenv.
       print("env PYTHONUSERBASE=" + site.getuserbase())
@@ -74,3 +77,17 @@
   missing_module: '^ModuleNotFoundError: No module named ''([^'']+)''.*\z'
   sample: |
     print("ok")
+
+- <<: *python
+  name: pypy
+  title: PyPy 3
+  aliases: [pypy3]
+  variant_of: python
+  optional: true
+  install: "PyPy 3 (Debian: apt install pypy3)"
+  probe: [pypy3, -ESXutf8, -c, *probe]
+  version: '^PyPy .*'
+  # The nursery would otherwise follow the processor's cache. Near a known limit, the collector runs more often.
+  env: [PYTHONHASHSEED=0, PYTHONUTF8=1, PYTHONINTMAXSTRDIGITS=0, PYPY_GC_NURSERY=4MB, "PYPY_GC_MAX={heap_mib}MB"]
+  memory_allowance_mib: 96
+  out_of_memory: '^\S*MemoryError\b|^Using too much memory, aborting'

@@ -95,7 +95,7 @@ func topLevel(files []intake.File) []intake.HandIn {
 func (r *reader) readIncluded(loaded *problem.Problem) error {
 	for _, group := range topLevel(r.Under("include")) {
 		key := group.Name
-		if known, err := r.Languages.Find(key); err == nil {
+		if known, err := r.Languages.Find(key); err == nil && loaded.Included[known.Name] == nil { // python3 goes before python3numpy.
 			key = known.Name
 		} else if key != grading.AnyLanguage {
 			continue
