@@ -48,8 +48,12 @@ func Plural(count int, noun string) string {
 // pythonPlace is the line on which Python says where an error is, some lines before it says what.
 var pythonPlace = regexp.MustCompile(`^\s*File "(.+)", line (\d+)`)
 
+// bareError is how GHC begins an error, whose text is on the next line.
+var bareError = regexp.MustCompile(`(?m)^(\S.*: error:)(?: \[GHC-\d+\])?\n[ •]+`)
+
 // FirstError picks the line of a compiler's text that says most.
 func FirstError(text string) string {
+	text = bareError.ReplaceAllString(text, "$1 ")
 	place := ""
 	for line := range strings.Lines(text) {
 		if parts := pythonPlace.FindStringSubmatch(line); parts != nil {

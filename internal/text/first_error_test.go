@@ -1,0 +1,12 @@
+package text
+
+import "testing"
+
+func TestFirstErrorJoinsGHCsTwoLines(t *testing.T) {
+	for _, heading := range []string{"a.hs:1:8: error:", "a.hs:1:8: error: [GHC-88464]"} {
+		got := FirstError("\n" + heading + "\n    • Variable not in scope: f\n  |\n1 | main = f\n")
+		if want := "a.hs:1:8: error: Variable not in scope: f"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
