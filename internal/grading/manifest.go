@@ -33,12 +33,15 @@ type Manifest struct {
 	Tasks       []Task       `json:"tasks"`
 	// NotRun lists the submissions that a verifying batch leaves out.
 	NotRun []NotRun `json:"not_run,omitempty"`
+	// Findings are what reading its packages showed. One may be about a package that did not become a problem.
+	Findings []Finding `json:"findings,omitempty"`
 }
 
 // NotRun is a package's own submission in a language that cannot be run.
 type NotRun struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+	Problem int `json:"problem,omitempty"`
 }
 
 // Submission is one hand-in: answers, a program, or nothing that can be graded.
@@ -135,6 +138,8 @@ type Task struct {
 	Carried *blob.Ref `json:"carried,omitempty"`
 	// Kept, if set, holds an earlier result's spans for some of a program's tests, which are not run again.
 	Kept *blob.Ref `json:"kept,omitempty"`
+	// Check, if set, is the work. The task then has no parts, and its result is one span of no cases.
+	Check *Check `json:"check,omitempty"`
 }
 
 // PartKind says what judging a part means.
@@ -243,6 +248,9 @@ func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
 // SpansWithVerdict gives every case of a task the same verdict and message.
 func (m *Manifest) SpansWithVerdict(task int, verdict Verdict, message string) []Span {
 	var spans []Span
+	if check := m.Tasks[task].Check; check != nil {
+		spans = []Span{{Problem: m.Problems[check.Problem].Name, Submission: CheckPrefix + check.Name}}
+	}
 	for _, part := range m.Tasks[task].Parts {
 		spans = append(spans, m.EmptySpans(part)...)
 	}
@@ -295,6 +303,9 @@ func (m *Manifest) CommonBlobs() []blob.Ref {
 // BlobsOf lists the blobs that a task needs beside the common ones.
 func (m *Manifest) BlobsOf(task int) []blob.Ref {
 	var blobs []blob.Ref
+	if check := m.Tasks[task].Check; check != nil {
+		blobs = check.blobs()
+	}
 	for _, earlier := range []*blob.Ref{m.Tasks[task].Carried, m.Tasks[task].Kept} {
 		if earlier != nil {
 			blobs = append(blobs, *earlier)

@@ -40,6 +40,12 @@ type Span struct {
 	KeptOutput []byte `json:"kept_output,omitempty"`
 	// Rulings are those of a package's own grader. A submission's last span has them all.
 	Rulings []GraderRuling `json:"rulings,omitempty"`
+	// Findings are those of a check.
+	Findings []Finding `json:"findings,omitempty"`
+	// Said lists the texts that the submission's promise looks for, and that the validator's message held.
+	Said []string `json:"said,omitempty"`
+	// OvertimeMillis is what the test took when it was run again with more time, to measure a margin.
+	OvertimeMillis int64 `json:"overtime_ms,omitempty"`
 	Run
 	SubmissionInfo
 }

@@ -50,6 +50,9 @@ type Request struct {
 
 // Judge returns the task's spans and output; the caller says which batch they belong to.
 func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error) {
+	if check := req.Manifest.CheckOf(req.Index); check != nil {
+		return j.judgeCheck(ctx, req, check)
+	}
 	parts := req.Manifest.Tasks[req.Index].Parts
 	if parts[0].Kind == grading.SolvePart {
 		return solveSlice(ctx, req, parts[0])
@@ -66,7 +69,7 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 	for i, part := range parts {
 		// An answer on which the validator hangs must not cost the next submission its verdicts.
 		if i == 0 || part.Submission != parts[i-1].Submission {
-			e = &evaluation{Judge: j, blobs: req.Blobs, problem: req.Manifest.ProblemOf(part), kept: kept}
+			e = &evaluation{Judge: j, blobs: req.Blobs, problem: req.Manifest.ProblemOf(part), kept: kept, promise: req.Manifest.SubmissionOf(part).Promise}
 		}
 		spans := req.Manifest.EmptySpans(part)
 		var err error

@@ -28,6 +28,9 @@ type evaluation struct {
 	kept map[string]*grading.Span
 	// notes tell what happened on the way, each thing once.
 	notes []string
+	// promise is nil unless the submission is a package's own. said holds its texts that the validator has just written.
+	promise *grading.Promise
+	said []string
 	// validatorFault, once set, is why the problem can judge nothing more.
 	validatorFault string
 }
@@ -65,8 +68,17 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		return nil
 	}
 	if e.problem.Scoring != nil {
-		return e.judgeGroups(ctx, failFast, spans)
+		err = e.judgeGroups(ctx, failFast, spans)
+	} else {
+		err = e.judgeInOrder(ctx, failFast, spans)
 	}
+	if err != nil {
+		return err
+	}
+	return e.measureOvertime(ctx, spans)
+}
+
+func (e *evaluation) judgeInOrder(ctx context.Context, failFast bool, spans []grading.Span) error {
 	for i := range spans {
 		if e.validatorFault != "" {
 			setAll(spans[i:], grading.JE, e.validatorFault)
@@ -75,7 +87,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
-		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {
+		if failFast && !passed(&spans[i]) || score.Settles(e.promise, spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break
 		}
@@ -100,6 +112,7 @@ func failToCompile(spans []grading.Span, compilerText string) {
 // takeResult gives a span the result of another run of its test.
 func takeResult(span, other *grading.Span) {
 	span.Verdict, span.Message, span.Details, span.Run = other.Verdict, other.Message, other.Details, other.Run
+	span.Said = other.Said
 }
 
 func passed(span *grading.Span) bool { return span.Verdict.Passed() && len(span.Details) == 0 }
@@ -110,6 +123,7 @@ func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset,
 		return nil
 	}
 	if dataset.Test != nil {
+		defer func() { span.Said, e.said = e.said, nil }()
 		return e.judgeTest(ctx, dataset, span)
 	}
 	path, release, err := e.inputFile(ctx, dataset)

@@ -69,6 +69,7 @@ func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test
 	job.Read, job.Write = []string{test.input, test.answer}, []string{folder}
 	outcome, err := build.Run(ctx, job)
 	feedback := cmp.Or(readFeedback(folder, "judgemessage.txt"), readFeedback(folder, "teammessage.txt"), readFeedback(folder, "judgeerror.txt"))
+	e.lookForMessages(folder)
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)

@@ -57,6 +57,10 @@ type Problem struct {
 	// Solutions are a package's own submissions.
 	Solutions []ReferenceSolution
 	Timing    Timing
+	// Findings are what only a jury need hear of.
+	Findings []grading.Finding
+	// ReadValidation, if set, reads what only verifying needs.
+	ReadValidation func() (*Validation, error)
 	// Solution, if set, is the program that gives the answers to the tests whose indexes Unanswered lists.
 	Solution   *intake.HandIn
 	Unanswered []int
@@ -74,6 +78,19 @@ type ReferenceSolution struct {
 	Accepted bool
 	// Note, if set, says what in the package bends the format.
 	Note string
+	// Entrypoint, if set, names the file or class that starts it.
+	Entrypoint string
+}
+
+// Validation is a package's input validators, and the files that it has for trying its validators.
+type Validation struct {
+	InputValidators []grading.InputValidator
+	// Unusable are the input validators that no worker could run.
+	Unusable []grading.NotRun
+	// Inputs are all that must be valid, those of the tests first.
+	Inputs, InvalidInputs []grading.Trial
+	// A valid output that has a test's name is tried in place of that test's answer.
+	ValidOutputs, InvalidOutputs []grading.Trial
 }
 
 // Timing is how a package turns its slowest accepted run into a limit: times Factor, rounded up to a Step.
@@ -102,7 +119,7 @@ func (p *Problem) Override(o grading.Overrides) {
 	p.Overrides.Comparison = p.Overrides.Comparison.With(o.Comparison)
 }
 
-// InferTimeLimit sets the time limit from the slowest run of an accepted solution.
+// InferTimeLimit sets the time limit from the slowest run of a solution that may not be TLE.
 func (p *Problem) InferTimeLimit(slowest *grading.Span) {
 	took := time.Duration(slowest.CPUMillis) * time.Millisecond
 	steps := max(math.Ceil(float64(took)*p.Timing.Factor/float64(p.Timing.Step)), 1)

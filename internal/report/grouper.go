@@ -17,6 +17,7 @@ type View interface {
 
 // grouper gathers spans into submissions, and passes each on as soon as its last case is there.
 type grouper struct {
+	manifest *grading.Manifest
 	filter      Filter
 	view        View
 	problems    map[string]problemFacts
@@ -42,7 +43,7 @@ type submissionKey struct{ problem, name string }
 // BySubmission returns a writer that shows a grading through a view.
 func BySubmission(manifest *grading.Manifest, filter Filter, view View) Writer {
 	g := &grouper{
-		filter: filter, view: view, problems: map[string]problemFacts{},
+		manifest: manifest, filter: filter, view: view, problems: map[string]problemFacts{},
 		submissions: map[submissionKey]*grading.Submission{},
 	}
 	for i := range manifest.Problems {
@@ -67,6 +68,9 @@ func languageOf(submission *grading.Submission) string {
 }
 
 func (g *grouper) Write(result *grading.Result) error {
+	if g.manifest.CheckOf(result.Task) != nil {
+		return nil
+	}
 	for i := range result.Spans {
 		if span := &result.Spans[i]; g.filter.KeepsSubmission(span.Submission) {
 			g.add(span)

@@ -24,6 +24,10 @@ func neededVersion(manifest *grading.Manifest) int {
 	if keepsSpans || slices.ContainsFunc(manifest.Submissions, isLaidOut) {
 		return 2
 	}
+	hasChecks := slices.ContainsFunc(manifest.Tasks, func(t grading.Task) bool { return t.Check != nil })
+	if hasChecks || slices.ContainsFunc(manifest.Submissions, promisesMessage) {
+		return 2
+	}
 	for i := range manifest.Problems {
 		problem := &manifest.Problems[i]
 		if problem.Scoring != nil || problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
@@ -44,6 +48,8 @@ func neededVersion(manifest *grading.Manifest) int {
 	}
 	return 1
 }
+
+func promisesMessage(s grading.Submission) bool { return s.Promise != nil && len(s.Promise.Messages) > 0 }
 
 // isLaidOut reports whether a program says how its files are to be used.
 func isLaidOut(s grading.Submission) bool {
@@ -90,6 +96,9 @@ func restoreKinds(manifest *grading.Manifest) error {
 		}
 	}
 	for _, task := range manifest.Tasks {
+		if check := task.Check; check != nil && (check.Problem < 0 || check.Problem >= len(manifest.Problems)) {
+			return fmt.Errorf("%w: a check is of a problem that it lacks", ErrDamaged)
+		}
 		for i := range task.Parts {
 			switch part := &task.Parts[i]; {
 			case manifest.Kind == grading.Solve:
