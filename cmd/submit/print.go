@@ -29,6 +29,9 @@ func (a *app) output(wanted report.Filter) service.Output {
 			app: a, batch: batch, manifest: manifest, filter: filter,
 			counts: map[grading.Verdict]int{}, toolchains: report.Toolchains{},
 		}
+		if manifest.Kind == grading.Verify {
+			p.audit = score.NewAudit(manifest)
+		}
 		switch {
 		case a.format != report.HTML:
 			p.out = report.New(a.console.stdout, batch, manifest, a.reportOptions(filter))
@@ -69,6 +72,8 @@ type printer struct {
 	named      int
 	// broken names the submissions that break their promise.
 	broken []string
+	// audit is nil unless the batch verifies packages.
+	audit *score.Audit
 }
 
 func (p *printer) Write(result *grading.Result) error {
@@ -89,12 +94,8 @@ func (p *printer) Close() error {
 }
 
 func (p *printer) count(result *grading.Result) {
-	if p.manifest.Kind == grading.Verify {
-		for submission, spans := range p.manifest.BySubmission(result) {
-			if standing, _ := score.CheckPromise(submission.Promise, spans); standing == score.Broken && p.filter.KeepsSubmission(submission.Name) {
-				p.broken = append(p.broken, submission.Name)
-			}
-		}
+	if p.audit != nil {
+		p.countBroken(result)
 	}
 	for i := range result.Spans {
 		span := &result.Spans[i]
@@ -144,5 +145,34 @@ func (p *printer) conclude() {
 	if len(p.broken) > 0 {
 		p.console.warn("batch %s has %s: %s", name, text.Plural(len(p.broken), "broken promise"), strings.Join(p.broken, ", "))
 	}
-	p.notClean = len(faults) > 0 || pending > 0 || len(p.broken) > 0
+	hasFaultyPackage := p.audit != nil && p.filter.Submission == "" && p.concludeAudit()
+	p.notClean = len(faults) > 0 || pending > 0 || len(p.broken) > 0 || hasFaultyPackage
+}
+
+func (p *printer) countBroken(result *grading.Result) {
+	for _, review := range p.audit.Add(result) {
+		name := review.Submission.Name
+		if review.Standing != score.Broken || !p.filter.KeepsSubmission(name) {
+			continue
+		}
+		if p.audit.IsContest() {
+			name = p.manifest.Problems[review.Submission.Problem].Name + "/" + name
+		}
+		p.broken = append(p.broken, name)
+	}
+}
+
+// concludeAudit gives the findings that the output has no place for, and reports whether some is a fault.
+func (p *printer) concludeAudit() bool {
+	whole := p.audit.Whole()
+	if p.format == report.CSV || p.format == report.JSONL {
+		for _, finding := range whole.Findings {
+			p.console.warn("%s: %s", finding.Level, finding.Message)
+		}
+	}
+	faults := len(whole.Messages(grading.Fault))
+	if faults > 0 {
+		p.console.warn("batch %s found %s beside the promises", p.batch, text.Plural(faults, "fault"))
+	}
+	return faults > 0
 }

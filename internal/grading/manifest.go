@@ -39,9 +39,9 @@ type Manifest struct {
 
 // NotRun is a package's own submission in a language that cannot be run.
 type NotRun struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
-	Problem int `json:"problem,omitempty"`
+	Name    string `json:"name"`
+	Reason  string `json:"reason"`
+	Problem int    `json:"problem,omitempty"`
 }
 
 // Submission is one hand-in: answers, a program, or nothing that can be graded.

@@ -30,7 +30,7 @@ type evaluation struct {
 	notes []string
 	// promise is nil unless the submission is a package's own. said holds its texts that the validator has just written.
 	promise *grading.Promise
-	said []string
+	said    []string
 	// validatorFault, once set, is why the problem can judge nothing more.
 	validatorFault string
 }

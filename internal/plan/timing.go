@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
+	"gradestream/internal/grading"
 	"gradestream/internal/problem"
 )
 
@@ -17,10 +19,44 @@ func Timing(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, err
 	plan.Manifest.FailFast, plan.WholePrograms = true, true
 	for i := range loaded.Solutions {
 		if solution := &loaded.Solutions[i]; solution.Accepted && whyNotRun(solution, env.Languages, canRun) == "" {
-			if err := plan.Add(&solution.HandIn, 0); err != nil {
+			if err := plan.addSolution(solution, nil); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return plan, nil
+}
+
+// OtherTimings plans the timing of the other solutions that may not be TLE: a batch for each set of tests that some are held to.
+func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun) (plans []*Plan, err error) {
+	var sets [][]int
+	// They may fail, so only a TLE ends their runs.
+	untilTooSlow := &grading.Promise{Label: grading.NoPromise, StopAt: []grading.Verdict{grading.TLE}}
+	for i := range loaded.Solutions {
+		solution := &loaded.Solutions[i]
+		tests := solution.Promise.InTime
+		if solution.Accepted || len(tests) == 0 || whyNotRun(solution, env.Languages, canRun) != "" {
+			continue
+		}
+		at := slices.IndexFunc(sets, func(set []int) bool { return slices.Equal(set, tests) })
+		if at < 0 {
+			at, sets, plans = len(sets), append(sets, tests), append(plans, timingOn(env, loaded.Problem, tests))
+		}
+		if err := plans[at].addSolution(solution, untilTooSlow); err != nil {
+			return nil, err
+		}
+	}
+	return plans, nil
+}
+
+func timingOn(env problem.Env, whole grading.Problem, tests []int) *Plan {
+	part := whole
+	part.Limits.Time, part.TimeOrigin = timingLimit, "for measuring"
+	part.Datasets, part.Scoring = nil, nil
+	for _, i := range tests {
+		part.Datasets = append(part.Datasets, whole.Datasets[i])
+	}
+	plan := New(env.Spool, env.Languages, part)
+	plan.WholePrograms = true
+	return plan
 }

@@ -17,7 +17,7 @@ type View interface {
 
 // grouper gathers spans into submissions, and passes each on as soon as its last case is there.
 type grouper struct {
-	manifest *grading.Manifest
+	manifest    *grading.Manifest
 	filter      Filter
 	view        View
 	problems    map[string]problemFacts

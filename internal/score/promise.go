@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,25 +29,58 @@ const (
 	Broken Standing = "broken"
 	// Unjudged is neither: tests are still to come, and those so far do not break the promise.
 	Unjudged Standing = "not judged"
+	// Unchecked is for a promise that nothing breaks, but that is empty, or of which some part could not be checked.
+	Unchecked Standing = "not checked"
 )
 
-// CheckPromise holds a submission's spans, one for each test, against its promise. It says why one is broken.
+// CheckPromise holds a submission's spans, one for each test, against what its promise says of tests.
+// It says why one is broken or not checked.
 func CheckPromise(p *grading.Promise, spans []grading.Span) (standing Standing, why string) {
-	standing = Kept
+	mayFailToCompile := slices.ContainsFunc(p.Rules, func(rule grading.Rule) bool {
+		return slices.Contains(rule.Required, grading.CE) || slices.Contains(rule.Permitted, grading.CE)
+	})
+	isPending := false
 	for i := range spans {
 		switch span := &spans[i]; {
 		case span.Verdict == grading.Pending:
-			standing = Unjudged
-		case span.Verdict == grading.CE || !span.Verdict.Clean():
+			isPending = true
+		case span.Verdict == grading.CE && !mayFailToCompile || !span.Verdict.Clean():
 			return Broken, strings.TrimSuffix(fmt.Sprintf("%s: %s", span.Verdict, firstLine(span.Message)), ": ")
 		}
 	}
+	unchecked := p.Unchecked
 	for _, rule := range p.Rules {
-		if why := brokenRule(rule, spans); why != "" {
+		if rule.Datasets != nil && !slices.ContainsFunc(rule.Datasets, func(i int) bool { return spans[i].Verdict != grading.Skipped }) {
+			skipped := &spans[rule.Datasets[0]]
+			unchecked = cmp.Or(unchecked, fmt.Sprintf("no test of a rule was run (%s: %s)", skipped.Dataset, skipped.Message))
+		} else if why := brokenRule(rule, spans); why != "" {
 			return Broken, why
 		}
 	}
-	return standing, ""
+	if isPending {
+		return Unjudged, ""
+	}
+	for _, rule := range p.Messages {
+		if !wasSaid(rule, spans) {
+			return Broken, fmt.Sprintf("no judge message holds %q", rule.Text)
+		}
+	}
+	if unchecked != "" {
+		return Unchecked, unchecked
+	}
+	return Kept, ""
+}
+
+// wasSaid also takes the message of a wrong answer, which is all that the default validator writes.
+func wasSaid(rule grading.MessageRule, spans []grading.Span) bool {
+	for i := range spans {
+		span := &spans[i]
+		isSaid := slices.Contains(span.Said, rule.Text) || span.Verdict == grading.WA && strings.Contains(span.Message, rule.Text)
+		if isSaid && (rule.Datasets == nil || slices.Contains(rule.Datasets, i)) {
+			return true
+		}
+	}
+	return false
 }
 
 // brokenRule returns "" for a rule that is met, or still may be.
@@ -58,7 +92,7 @@ func brokenRule(rule grading.Rule, spans []grading.Span) string {
 		case span.Verdict == grading.Pending:
 			canBeMet = true
 		case len(rule.Permitted) > 0 && !countsAs(span.Verdict, rule.Permitted):
-			return strings.TrimSuffix(fmt.Sprintf("%s on %s: %s", span.Verdict, span.Dataset, firstLine(span.Message)), ": ")
+			return failureOf(span)
 		case countsAs(span.Verdict, rule.Required):
 			canBeMet = true
 		}
@@ -67,6 +101,10 @@ func brokenRule(rule grading.Rule, spans []grading.Span) string {
 		return "no test is " + grading.JoinVerdicts(rule.Required, " or ")
 	}
 	return ""
+}
+
+func failureOf(span *grading.Span) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s on %s: %s", span.Verdict, span.Dataset, firstLine(span.Message)), ": ")
 }
 
 func firstLine(text string) string {

@@ -32,3 +32,19 @@ func (t *Timings) Add(spans []grading.Span) {
 	}
 	t.Slowest = slowest
 }
+
+// AddUnlessTooSlow takes the spans of a submission that may fail, but not by being too slow.
+func (t *Timings) AddUnlessTooSlow(spans []grading.Span) {
+	for i := range spans {
+		if span := &spans[i]; span.Verdict == grading.TLE || span.Verdict == grading.CE || !span.Verdict.Clean() {
+			t.Incomplete = t.Incomplete || !span.Verdict.Clean()
+			t.Failure = cmp.Or(t.Failure, span)
+			return
+		}
+	}
+	for i := range spans {
+		if span := &spans[i]; span.Usage != nil && (t.Slowest == nil || span.CPUMillis > t.Slowest.CPUMillis) {
+			t.Slowest = span
+		}
+	}
+}

@@ -77,56 +77,81 @@ func (c *connection) keepResumedLimit(ctx context.Context, name string, loaded *
 	return nil
 }
 
-// measureTimeLimit has the workers time a package's accepted solutions. The batch is named
-// after its content, so that later gradings on the same package get the same limit at no cost.
+// measureTimeLimit has the workers time a package's solutions that may not be TLE, the accepted ones first.
 func (c *connection) measureTimeLimit(ctx context.Context, env problem.Env, loaded *problem.Problem) error {
-	planned, err := plan.Timing(env, loaded, c.canRun(ctx))
+	canRun := c.canRun(ctx)
+	accepted, err := plan.Timing(env, loaded, canRun)
 	if err != nil {
 		return badInput(err)
 	}
-	if len(planned.Manifest.Tasks) == 0 {
-		return badInputf("%s states no time limit, and has no accepted submission that can run here to infer one from; give --time-limit", loaded.Name)
-	}
-	b, err := batch.Create(ctx, c.client, "timing-"+wire.ManifestDigest(&planned.Manifest)[:16], &planned.Manifest, env.Spool)
+	others, err := plan.OtherTimings(env, loaded, canRun)
 	if err != nil {
-		return err
+		return badInput(err)
 	}
-	if !b.Resumed {
-		c.noticef("%s states no time limit; timing its accepted submissions in batch %s", loaded.Name, b.Name)
-	}
-	timings, err := c.collectTimings(ctx, b)
-	if err != nil {
-		return err
-	}
-	if timings.Slowest == nil || timings.Incomplete {
-		// The next command should measure again, perhaps on a mended host.
-		if err := c.client.DeleteBatch(ctx, b.Batch); err != nil {
+	var slowest *grading.Span
+	if len(accepted.Manifest.Tasks) > 0 {
+		timings, err := c.runTiming(ctx, env, &accepted.Manifest, "accepted submissions", (*score.Timings).Add)
+		if err != nil {
 			return err
 		}
+		if failure := timings.Failure; timings.Slowest == nil {
+			return badInputf("%s states no time limit, and none of its accepted submissions passes (%s is %s on %s: %s); give --time-limit",
+				loaded.Name, failure.Submission, failure.Verdict, failure.Dataset, text.FirstError(failure.Message))
+		}
+		slowest = timings.Slowest
+	} else if slices.ContainsFunc(loaded.Solutions, func(s problem.ReferenceSolution) bool { return s.Accepted }) {
+		// Wrong solutions alone could give a limit that no right one meets.
+		others = nil
 	}
-	failure := timings.Failure
-	if timings.Slowest == nil {
-		return badInputf("%s states no time limit, and none of its accepted submissions passes (%s is %s on %s: %s); give --time-limit",
-			loaded.Name, failure.Submission, failure.Verdict, failure.Dataset, text.FirstError(failure.Message))
+	for _, other := range others {
+		timings, err := c.runTiming(ctx, env, &other.Manifest, "other submissions that may not be TLE", (*score.Timings).AddUnlessTooSlow)
+		if err != nil {
+			return err
+		}
+		if timings.Slowest != nil && (slowest == nil || timings.Slowest.CPUMillis > slowest.CPUMillis) {
+			slowest = timings.Slowest
+		}
 	}
-	if failure != nil {
-		c.warnf("%s: %s is %s on %s, and does not count towards the time limit", loaded.Name, failure.Submission, failure.Verdict, failure.Dataset)
+	if slowest == nil {
+		return badInputf("%s states no time limit, and has no accepted submission that can run here to infer one from; give --time-limit", loaded.Name)
 	}
-	loaded.InferTimeLimit(timings.Slowest)
+	loaded.InferTimeLimit(slowest)
 	return nil
 }
 
-func (c *connection) collectTimings(ctx context.Context, b *batch.Batch) (*score.Timings, error) {
+// runTiming runs a batch that is named after its content, so that later gradings on the same package get the same limit at no cost.
+func (c *connection) runTiming(ctx context.Context, env problem.Env, manifest *grading.Manifest, whom string, add func(*score.Timings, []grading.Span)) (*score.Timings, error) {
+	name := manifest.Problems[0].Name
+	b, err := batch.Create(ctx, c.client, "timing-"+wire.ManifestDigest(manifest)[:16], manifest, env.Spool)
+	if err != nil {
+		return nil, err
+	}
+	if !b.Resumed {
+		c.noticef("%s states no time limit; timing its %s in batch %s", name, whom, b.Name)
+	}
 	timings := &score.Timings{}
-	return timings, c.whileJudged(ctx, b, func() error {
+	err = c.whileJudged(ctx, b, func() error {
 		return c.read(ctx, b, true, func(result *grading.Result) error {
 			if result.Spans[0].Verdict == grading.Pending {
 				return fmt.Errorf("batch %s, which measures the time limit, was cancelled", b.Name)
 			}
-			timings.Add(result.Spans)
+			for _, spans := range b.Manifest.BySubmission(result) {
+				add(timings, spans)
+			}
 			return nil
 		})
 	})
+	if err != nil {
+		return nil, err
+	}
+	if failure := timings.Failure; failure != nil {
+		c.warnf("%s: %s is %s on %s, and does not count towards the time limit", name, failure.Submission, failure.Verdict, failure.Dataset)
+	}
+	if timings.Slowest == nil || timings.Incomplete {
+		// The next command should measure again, perhaps on a mended host.
+		err = c.client.DeleteBatch(ctx, b.Batch)
+	}
+	return timings, err
 }
 
 // canRun tells which languages the workers have. A fleet with no live worker is taken to have all.

@@ -79,3 +79,22 @@ func Size(bytes int64) string {
 	}
 	return fmt.Sprintf("%d %s", bytes, units[0])
 }
+
+// EditDistance counts the bytes to add, drop or change to make one word of another.
+func EditDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -49,7 +49,9 @@ func neededVersion(manifest *grading.Manifest) int {
 	return 1
 }
 
-func promisesMessage(s grading.Submission) bool { return s.Promise != nil && len(s.Promise.Messages) > 0 }
+func promisesMessage(s grading.Submission) bool {
+	return s.Promise != nil && len(s.Promise.Messages) > 0
+}
 
 // isLaidOut reports whether a program says how its files are to be used.
 func isLaidOut(s grading.Submission) bool {

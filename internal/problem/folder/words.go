@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"gradestream/internal/text"
 )
 
 // splitWords splits arguments as a shell does, but expands nothing.
@@ -72,8 +74,8 @@ func escapeGlob(name string) string { return globSyntax.ReplaceAllString(name, `
 // suggestion names the known word that is nearest to a wrong one, or else all of them.
 func suggestion(wrong string, known []string) string {
 	wrong = strings.ToLower(wrong[:min(len(wrong), 40)])
-	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(wrong, a) - editDistance(wrong, b) })
-	if editDistance(wrong, nearest) <= max(2, len(wrong)/3) {
+	nearest := slices.MinFunc(known, func(a, b string) int { return text.EditDistance(wrong, a) - text.EditDistance(wrong, b) })
+	if text.EditDistance(wrong, nearest) <= max(2, len(wrong)/3) {
 		return "did you mean " + nearest + "?"
 	}
 	for _, word := range known {
@@ -82,22 +84,4 @@ func suggestion(wrong string, known []string) string {
 		}
 	}
 	return "use one of " + strings.Join(known, ", ")
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

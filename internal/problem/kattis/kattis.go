@@ -42,6 +42,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 	loaded := &problem.Problem{Timing: r.settings.timing(), Problem: grading.Problem{
 		Name: tree.Name, Limits: r.settings.limits(), FileWriting: r.settings.AllowFileWriting, ValidatorArgs: r.settings.ValidatorFlags.List,
 	}}
+	loaded.ReadValidation = func() (*problem.Validation, error) { return r.readValidation(loaded) }
 	for _, step := range []func(*problem.Problem) error{r.readTimeLimit, r.readValidator, r.readOwnTests, r.readScoring, r.readIncluded, r.readLanguages, r.readSolutions} {
 		if err := step(loaded); err != nil {
 			return nil, err

@@ -27,11 +27,13 @@ type settings struct {
 	Constants        map[string]yaml.Node `yaml:"constants"`
 	Grading          oldGrading           `yaml:"grading"`
 	Limits           struct {
-		Time        positive `yaml:"time_limit"`
-		Resolution  positive `yaml:"time_resolution"`
-		Multiplier  positive `yaml:"time_multiplier"`
-		Multipliers struct {
+		Time         positive `yaml:"time_limit"`
+		Resolution   positive `yaml:"time_resolution"`
+		Multiplier   positive `yaml:"time_multiplier"`
+		SafetyMargin positive `yaml:"time_safety_margin"`
+		Multipliers  struct {
 			Accepted positive `yaml:"ac_to_time_limit"`
+			TooSlow  positive `yaml:"time_limit_to_tle"`
 		} `yaml:"time_multipliers"`
 		Memory          positive `yaml:"memory"`
 		Output          positive `yaml:"output"`
@@ -50,7 +52,7 @@ type settings struct {
 
 // ignoredKeys belong to the format but mean nothing to a verdict.
 var ignoredKeys = strings.Fields(`name uuid version author credits source source_url license rights_owner embargo_until
-	keywords scoring time_safety_margin validation_passes`)
+	keywords scoring validation_passes`)
 
 func (r *reader) readSettings() error {
 	file, found := r.File(contents.SettingsFile)

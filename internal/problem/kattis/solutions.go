@@ -1,30 +1,28 @@
 package kattis
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"gradestream/internal/grading"
 	"gradestream/internal/intake"
 	"gradestream/internal/problem"
-	"gradestream/internal/problem/contents"
+	"gradestream/internal/text"
 )
 
-const solutionsFile = "submissions/submissions.yaml"
+const acceptedFolder, partialFolder = "accepted", "partially_accepted"
 
 // solution is a reference solution while its promise is gathered.
 type solution struct {
 	problem.ReferenceSolution
-	// unknownFolder is set if its folder promises nothing.
-	unknownFolder bool
+	// folder is the one that it is read as lying in.
+	folder string
+	loaded *problem.Problem
+	// uses has, for each of the promise's rules, what use_for_time_limit says of it.
+	uses []string
 }
 
 type verdicts = []grading.Verdict
@@ -37,6 +35,8 @@ var folderRules = map[string]grading.Rule{
 	"time_limit_exceeded": {Permitted: verdicts{grading.AC, grading.TLE}, Required: verdicts{grading.TLE}},
 	"run_time_error":      {Permitted: verdicts{grading.AC, grading.RTE}, Required: verdicts{grading.RTE}},
 	"brute_force":         {Permitted: verdicts{grading.AC, grading.TLE, grading.RTE}, Required: verdicts{grading.TLE, grading.RTE}},
+	// This one is DOMjudge's.
+	"compiler_error": {Required: verdicts{grading.CE}},
 }
 
 // legacyRules replace them in the older format, which lets a milder failure come first.
@@ -48,182 +48,127 @@ var legacyRules = map[string]grading.Rule{
 // folderAliases are names that packages use though the format does not.
 var folderAliases = map[string]string{
 	"runtime_error": "run_time_error", "memory_limit_exceeded": "run_time_error", "no_output": "wrong_answer", "correct": "accepted",
+	"compile_error": "compiler_error", "timelimit": "time_limit_exceeded", "run_error": "run_time_error",
 }
-
-// expectation is an entry of submissions.yaml, or the part of one about some tests.
-type expectation struct {
-	Language        string               `yaml:"language"`
-	Permitted       contents.Words       `yaml:"permitted"`
-	Required        contents.Words       `yaml:"required"`
-	UseForTimeLimit string               `yaml:"use_for_time_limit"`
-	Others          map[string]yaml.Node `yaml:",inline"`
-}
-
-// uncheckedKeys are those of an expectation that name no tests.
-var uncheckedKeys = []string{"authors", "model_solution", "entrypoint", "score", "message"}
 
 func (r *reader) readSolutions(loaded *problem.Problem) error {
-	var expectations map[string]expectation
-	file, found := r.File(solutionsFile)
-	if found {
-		if err := contents.ReadYAML(file, &expectations); err != nil {
-			return err
-		}
+	expected, err := r.readExpectations()
+	if err != nil {
+		return err
 	}
 	for _, folder := range topLevel(r.Under("submissions")) {
 		if folder.Direct {
+			if r.Languages.OfFile(folder.Name) != nil {
+				report(loaded, grading.NotChecked, "submissions/%s is not run, since it is in no folder such as accepted", folder.Name)
+			}
 			continue
 		}
 		for _, handIn := range topLevel(r.WithConstants(folder.Files)) {
 			handIn.Name = folder.Name + "/" + handIn.Name
-			solution := r.promiseOfFolder(handIn, folder.Name)
-			if err := solution.expect(expectations, folder.Name, &loaded.Problem); err != nil {
-				return fmt.Errorf("%s: %w", file.Origin, err)
+			s := r.promiseOfFolder(handIn, folder.Name, loaded)
+			if err := expected.apply(s, folder.Name); err != nil {
+				return err
 			}
-			loaded.Solutions = append(loaded.Solutions, solution.ReferenceSolution)
+			s.readExpectedGrades()
+			s.label()
+			r.setMargins(s)
+			loaded.Solutions = append(loaded.Solutions, s.ReferenceSolution)
 		}
 	}
+	expected.reportUnused(loaded)
 	return nil
 }
 
-func (r *reader) promiseOfFolder(handIn intake.HandIn, folder string) solution {
-	solution := solution{ReferenceSolution: problem.ReferenceSolution{HandIn: handIn}}
+// report adds a finding, unless the problem has it already.
+func report(loaded *problem.Problem, level grading.Level, format string, args ...any) {
+	if finding := (grading.Finding{Level: level, Message: fmt.Sprintf(format, args...)}); !slices.Contains(loaded.Findings, finding) {
+		loaded.Findings = append(loaded.Findings, finding)
+	}
+}
+
+// cannotCheck is for a promise that makes no sense, which is the package's fault.
+func (s *solution) cannotCheck(format string, args ...any) {
+	why := fmt.Sprintf(format, args...)
+	s.Promise.Unchecked = cmp.Or(s.Promise.Unchecked, why)
+	report(s.loaded, grading.Fault, "%s", why)
+}
+
+func (r *reader) promiseOfFolder(handIn intake.HandIn, folder string, loaded *problem.Problem) *solution {
+	s := &solution{ReferenceSolution: problem.ReferenceSolution{HandIn: handIn}, folder: folder, loaded: loaded, uses: []string{""}}
 	if meant, ok := folderAliases[folder]; ok {
-		solution.Note, folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
+		s.Note, s.folder = fmt.Sprintf("submissions/%s is read as %s", folder, meant), meant
 	}
-	rule, known := folderRules[folder]
-	if !known {
-		solution.unknownFolder = true
-		solution.Note = fmt.Sprintf("submissions/%s promises nothing that can be checked", folder)
-	}
-	if older, ok := legacyRules[folder]; ok && r.settings.isLegacy() {
+	isLegacy := r.settings.isLegacy()
+	rule := folderRules[s.folder]
+	if older, ok := legacyRules[s.folder]; ok && isLegacy {
 		rule = older
 	}
-	if tagged := expectedResults(handIn.Files); tagged != nil {
+	tagged := s.expectedResults()
+	if tagged != nil {
 		rule = grading.Rule{Permitted: append(verdicts{grading.AC}, tagged...), Required: tagged}
-	} else if r.settings.isLegacy() {
+	}
+	switch {
+	case loaded.Scoring != nil && s.folder == partialFolder:
+		s.Promise.Share = grading.PartialShare
+	case slices.Contains(rule.Required, grading.CE):
+	case loaded.Scoring != nil && isLegacy:
+		rule = s.promiseOfRoot(rule)
+	case isLegacy && tagged == nil:
 		// That format's judges stop at the failure that decides, so its packages promise nothing about later tests.
-		solution.Promise.StopAt = rule.Required
+		s.Promise.StopAt = rule.Required
 	}
-	solution.Promise.Rules, solution.Accepted = []grading.Rule{rule}, folder == "accepted"
-	return solution
+	s.Promise.Rules = []grading.Rule{rule}
+	return s
 }
 
-var (
-	expectedTag = regexp.MustCompile(`@EXPECTED_RESULTS@:[ \t]*([A-Za-z_, -]+)`)
-	tagVerdicts = map[string]grading.Verdict{
-		"CORRECT": grading.AC, "ACCEPTED": grading.AC, "WRONG_ANSWER": grading.WA, "NO_OUTPUT": grading.WA, "OUTPUT_LIMIT": grading.OLE,
-		"TIMELIMIT": grading.TLE, "TIME_LIMIT_EXCEEDED": grading.TLE, "RUN_ERROR": grading.RTE, "RUN_TIME_ERROR": grading.RTE,
+// promiseOfRoot moves a rule from the tests to the root of their groups, and returns what is left of it.
+func (s *solution) promiseOfRoot(rule grading.Rule) grading.Rule {
+	if s.folder == acceptedFolder {
+		s.Promise.Share = grading.FullShare
+	} else if rule.Required != nil {
+		s.Promise.Groups = []grading.GroupRule{{Verdicts: rule.Required}}
 	}
-)
-
-// expectedResults reads the comment by which DOMjudge lets a source name its own verdicts.
-func expectedResults(files []intake.File) (listed verdicts) {
-	for _, file := range files {
-		var tag [][]byte
-		// An unreadable file is reported when it is graded.
-		_ = file.Read(func(r io.Reader) error {
-			source, err := io.ReadAll(io.LimitReader(r, contents.MaxSettingsSize))
-			tag = expectedTag.FindSubmatch(source)
-			return err
-		})
-		if tag == nil {
-			continue
-		}
-		for word := range strings.SplitSeq(strings.ToUpper(string(tag[1])), ",") {
-			if verdict, ok := tagVerdicts[strings.ReplaceAll(strings.Trim(word, " -"), "-", "_")]; ok {
-				listed = append(listed, verdict)
-			}
-		}
-	}
-	return listed
+	return grading.Rule{}
 }
 
-// expect adds what submissions.yaml says of the submission.
-func (s *solution) expect(expectations map[string]expectation, folder string, problem *grading.Problem) error {
-	for _, pattern := range slices.Sorted(maps.Keys(expectations)) {
-		if !matchesGlob(pattern, s.Name) {
-			continue
-		}
-		said := expectations[pattern]
-		if said.Language != "" {
-			s.Language = said.Language
-		}
-		s.Accepted = s.Accepted && said.UseForTimeLimit != "false"
-		// The folder's own name changes its rule; any other pattern adds one.
-		if pattern != folder {
-			s.Promise.Rules = append(s.Promise.Rules, grading.Rule{})
-		}
-		rule := &s.Promise.Rules[0]
-		if pattern != folder {
-			rule = &s.Promise.Rules[len(s.Promise.Rules)-1]
-		}
-		if err := errors.Join(said.fill(rule), s.expectOfGroups(said, problem)); err != nil {
-			return err
-		}
-		s.Promise.StopAt = nil
+// label puts the promise in a word, or says why there is none.
+func (s *solution) label() {
+	p := &s.Promise
+	var required, permitted, other string
+	for _, rule := range p.Rules {
+		required = cmp.Or(required, grading.JoinVerdicts(rule.Required, "/"))
+		permitted = cmp.Or(permitted, grading.JoinVerdicts(rule.Permitted, "/"))
 	}
-	s.Promise.Label = "-"
-	for _, rule := range slices.Backward(s.Promise.Rules) {
-		if len(rule.Required) > 0 {
-			s.Promise.Label = grading.JoinVerdicts(rule.Required, "/")
-		} else if len(rule.Permitted) > 0 && s.Promise.Label == "-" {
-			s.Promise.Label = grading.JoinVerdicts(rule.Permitted, "/")
+	if len(p.Messages) > 0 {
+		other = "message"
+	}
+	for _, rule := range p.Groups {
+		other = "score"
+		if rule.Group == "" {
+			required = cmp.Or(required, grading.JoinVerdicts(rule.Verdicts, "/"))
 		}
 	}
-	if s.Promise.Label != "-" && s.unknownFolder {
-		s.Note = ""
+	share := map[grading.Share]string{grading.FullShare: string(grading.AC), grading.PartialShare: "partial"}[p.Share]
+	p.Label = cmp.Or(share, required, permitted, other, grading.NoPromise)
+	meant := resembledFolder(s.folder)
+	switch {
+	case p.Label != grading.NoPromise:
+	case s.folder == partialFolder:
+		p.Unchecked = cmp.Or(p.Unchecked, "partially_accepted promises a score, and the problem has none")
+	case meant != "":
+		s.cannotCheck("submissions/%s promises nothing; is it meant to be %s?", s.folder, meant)
+	default:
+		p.Unchecked = cmp.Or(p.Unchecked, fmt.Sprintf("submissions/%s promises nothing", s.folder))
 	}
-	return nil
 }
 
-func (s *solution) expectOfGroups(said expectation, problem *grading.Problem) error {
-	for _, key := range slices.Sorted(maps.Keys(said.Others)) {
-		node := said.Others[key]
-		if slices.Contains(uncheckedKeys, key) || node.Kind != yaml.MappingNode {
-			continue
-		}
-		var rule grading.Rule
-		for i, dataset := range problem.Datasets {
-			if matchesGlob(key, dataset.Name) {
-				rule.Datasets = append(rule.Datasets, i)
-			}
-		}
-		var group expectation
-		if err := errors.Join(node.Decode(&group), group.fill(&rule)); err != nil {
-			return err
-		}
-		if rule.Datasets != nil {
-			s.Promise.Rules = append(s.Promise.Rules, rule)
+// resembledFolder gives the known folder of which a name is a misspelling, or "".
+func resembledFolder(name string) string {
+	const mostSlips = 2
+	for _, known := range append(slices.Sorted(maps.Keys(folderRules)), partialFolder) {
+		if name != known && text.EditDistance(strings.ToLower(name), known) <= mostSlips {
+			return known
 		}
 	}
-	return nil
-}
-
-func (e *expectation) fill(rule *grading.Rule) error {
-	parse := func(said contents.Words, into *verdicts) error {
-		if said.Line == 0 {
-			return nil
-		}
-		*into = make(verdicts, len(said.List))
-		for i, code := range said.List {
-			var err error
-			(*into)[i], err = grading.ParseVerdict(code)
-			if err != nil {
-				return fmt.Errorf("line %d: expected AC, WA, TLE or RTE, found %q", said.Line, code)
-			}
-		}
-		return nil
-	}
-	return errors.Join(parse(e.Permitted, &rule.Permitted), parse(e.Required, &rule.Required))
-}
-
-// matchesGlob reports whether a pattern with * and {a,b} matches a name or a folder above it.
-func matchesGlob(pattern, name string) bool {
-	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSuffix(pattern, "/")), `\*`, `[^/]*`)
-	if strings.Contains(pattern, "{") {
-		expression = strings.NewReplacer(`\{`, "(?:", `\}`, ")", ",", "|").Replace(expression)
-	}
-	matched, _ := regexp.MatchString("^(?:"+expression+")(?:/|$)", path.Clean(name))
-	return matched
+	return ""
 }

@@ -11,6 +11,7 @@ type pageData struct {
 	Caveats []string `json:"caveats,omitempty"`
 	// Notices say what the page leaves out.
 	Notices  []string      `json:"notices,omitempty"`
+	Audit    *pageAudit    `json:"audit,omitempty"`
 	Summary  pageSummary   `json:"summary"`
 	Problems []pageProblem `json:"problems,omitempty"`
 	Rows     []pageRow     `json:"rows,omitempty"`
@@ -22,6 +23,15 @@ type pageData struct {
 	Verdicts []string `json:"verdicts,omitempty"`
 	// Texts holds once what many rows share. The first is no text at all.
 	Texts []string `json:"texts"`
+}
+
+// pageAudit is what verifying found beside the promises, in sentences.
+type pageAudit struct {
+	Faults     []string `json:"faults,omitempty"`
+	Warnings   []string `json:"warnings,omitempty"`
+	NotChecked []string `json:"notChecked,omitempty"`
+	NotRun     []string `json:"notRun,omitempty"`
+	Passed     []string `json:"passed,omitempty"`
 }
 
 type pageProblem struct {

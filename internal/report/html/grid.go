@@ -33,8 +33,10 @@ type grid struct {
 	quotedBatch string
 	manifest    *grading.Manifest
 	filter      report.Filter
-	promises    map[string]*pagePromise
-	toolchains  report.Toolchains
+	// audit is nil unless the batch verifies packages.
+	audit      *score.Audit
+	promises   map[submissionKey]*pagePromise
+	toolchains report.Toolchains
 	// problems finds a problem in the manifest, and shown in the page.
 	problems, shown map[string]int
 	summary         chartCounter
@@ -60,7 +62,7 @@ type grid struct {
 func newGrid(batch string, manifest *grading.Manifest, filter report.Filter, read blob.ReadFunc) *grid {
 	g := &grid{
 		data:        pageData{Batch: report.Plain(batch), Replay: "submit replay " + report.ShellQuote(batch)},
-		quotedBatch: report.ShellQuote(batch), manifest: manifest, filter: filter, promises: map[string]*pagePromise{}, toolchains: report.Toolchains{},
+		quotedBatch: report.ShellQuote(batch), manifest: manifest, filter: filter, promises: map[submissionKey]*pagePromise{}, toolchains: report.Toolchains{},
 		problems: map[string]int{}, shown: map[string]int{}, summary: newChartCounter(manifest), notes: newFailureNotes(),
 		people: report.PersonTotals{Filter: filter}, hasPoints: score.DeclaresPoints(manifest),
 		byProblem: make([]problemSummary, len(manifest.Problems)), pending: map[submissionKey]bool{}, programs: map[submissionKey]*grading.Program{},
@@ -92,7 +94,7 @@ func (g *grid) Cases(next *report.CaseRange) { g.notes.collect(next) }
 func (g *grid) Submission(s *report.Summary) {
 	defer g.notes.forget()
 	problem := g.problems[s.Problem]
-	g.summary.add(s, problem, g.promises[s.Name])
+	g.summary.add(s, problem, g.promises[submissionKey{s.Problem, s.Name}])
 	g.people.Add(s)
 	g.byProblem[problem].add(s)
 	g.full = g.full || len(g.data.Rows) >= g.planned
@@ -115,7 +117,7 @@ func (g *grid) Submission(s *report.Summary) {
 func (g *grid) rowOf(s *report.Summary, problem int) pageRow {
 	row := pageRow{
 		Name: report.Plain(s.Name), ID: report.Plain(s.ID), Problem: g.show(&g.manifest.Problems[problem]), Language: report.Plain(s.Language),
-		Verdict: report.Plain(string(s.Verdict())), Passed: s.Passed, Promise: g.promises[s.Name],
+		Verdict: report.Plain(string(s.Verdict())), Passed: s.Passed, Promise: g.promises[submissionKey{s.Problem, s.Name}],
 	}
 	if word := report.ShellQuote(s.Name); word != row.Name {
 		row.Word = word
@@ -194,6 +196,7 @@ func (g *grid) End() {
 	g.listProblems()
 	g.listTotals()
 	g.data.Caveats, g.data.Notices = g.caveats(), g.notices()
+	g.data.Audit = g.auditOfPage()
 }
 
 func (g *grid) listProblems() {

@@ -42,21 +42,24 @@ type pageWriter struct {
 // New starts a page. It is written whole, when the writer is closed. read gives the sources; the page does without those that it cannot.
 func New(out io.Writer, batch string, manifest *grading.Manifest, filter report.Filter, read blob.ReadFunc) report.Writer {
 	grid := newGrid(batch, manifest, filter, read)
+	if manifest.Kind == grading.Verify {
+		grid.audit = score.NewAudit(manifest)
+	}
 	return &pageWriter{Writer: report.BySubmission(manifest, filter, grid), out: out, manifest: manifest, grid: grid}
 }
 
 func (w *pageWriter) Write(result *grading.Result) error {
-	if w.manifest.Kind == grading.Verify {
-		for submission, spans := range w.manifest.BySubmission(result) {
-			standing, why := score.CheckPromise(submission.Promise, spans)
-			w.grid.promises[submission.Name] = &pagePromise{
-				Label: report.Plain(submission.Promise.Label), Standing: standing, Why: report.Shorten(report.Plain(why), maxPromiseWidth),
+	if w.grid.audit != nil {
+		for _, review := range w.grid.audit.Add(result) {
+			submission := review.Submission
+			w.grid.promises[submissionKey{w.manifest.Problems[submission.Problem].Name, submission.Name}] = &pagePromise{
+				Label: report.Plain(submission.Promise.Label), Standing: review.Standing, Why: report.Shorten(report.Plain(review.Why), maxPromiseWidth),
 			}
 		}
 	}
 	// These are counted before the filter, which must not hide that the batch is unfinished.
 	for i := range result.Spans {
-		if span := &result.Spans[i]; span.Verdict == grading.Pending {
+		if span := &result.Spans[i]; span.Verdict == grading.Pending && w.manifest.CheckOf(result.Task) == nil {
 			w.grid.pending[submissionKey{span.Problem, span.Submission}] = true
 		}
 	}

@@ -50,8 +50,27 @@ func (g *grid) notices() []string {
 	for _, difference := range g.toolchains.Differences() {
 		said.addIf(true, "The %s.", difference)
 	}
-	for _, left := range g.manifest.NotRun {
-		said.addIf(true, "%s was not run: %s", left.Name, left.Reason)
-	}
 	return said
+}
+
+// auditOfPage is nil unless the batch verifies packages.
+func (g *grid) auditOfPage() *pageAudit {
+	if g.audit == nil {
+		return nil
+	}
+	plain := func(lines []string) (said sentences) {
+		for _, line := range lines {
+			said = append(said, report.Plain(line))
+		}
+		return said
+	}
+	whole := g.audit.Whole()
+	var notRun sentences
+	for _, left := range whole.NotRun {
+		notRun.addIf(true, "%s was not run: %s", left.Name, left.Reason)
+	}
+	return &pageAudit{
+		Faults: plain(whole.Messages(grading.Fault)), Warnings: plain(whole.Messages(grading.Warning)),
+		NotChecked: plain(whole.Messages(grading.NotChecked)), NotRun: notRun, Passed: plain(whole.Passed),
+	}
 }

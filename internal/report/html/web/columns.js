@@ -3,7 +3,7 @@
 const verdictOrder = [...meanings.keys()];
 const marks = new Map([["AC", "✓"], ["SKIPPED", "–"], ["PENDING", "…"]]);
 
-const standings = ["broken", "not judged", "kept"];
+const standings = ["broken", "not checked", "not judged", "kept"];
 
 function promiseCell(row) {
   return [isBroken(row) ? element("strong", "badge broken", "✗ BROKEN") : element("span", "muted", row.promise.standing)];

@@ -16,12 +16,26 @@ function bar(label, share, tone, value, action) {
 
 const figure = (label, value, className) => element("div", className, element("dt", "muted", label), element("dd", "", value));
 
-function promiseFigures({ kept = 0, broken = 0, "not judged": open = 0 }) {
+function promiseFigures({ kept = 0, broken = 0, "not judged": open = 0, "not checked": unchecked = 0 }) {
+  const { faults = [], notRun = [], notChecked = [] } = report.audit ?? {};
   return [
     figure("Kept promises", number(kept)),
     figure("Broken promises", button("link", () => toggleFilter("promise", "broken"), number(broken)), broken > 0 && "alarm"),
     open > 0 && figure("Not judged", number(open)),
+    notRun.length > 0 && figure("Not run", number(notRun.length)),
+    unchecked + notChecked.length > 0 && figure("Not checked", number(unchecked + notChecked.length)),
+    faults.length > 0 && figure("Faults", number(faults.length), "alarm"),
   ];
+}
+
+function drawAudit() {
+  const titles = { faults: "Faults", warnings: "Warnings", notChecked: "Not checked", notRun: "Not run", passed: "Checks that passed" };
+  for (const [key, title] of Object.entries(titles)) {
+    const sentences = report.audit?.[key];
+    if (!sentences) continue;
+    byId("audit").append(element("h2", "", title), element("ul", key, ...sentences.map((sentence) => element("li", "", sentence))));
+    byId("audit").hidden = false;
+  }
 }
 
 // Only a whole batch that is judged has a pass rate and a mean.
@@ -50,6 +64,7 @@ function drawHeading() {
   const count = isSubset ? figure("Submissions shown", `${number(submissions)} of ${number(inBatch)}`) : figure("Submissions", number(submissions));
   byId("figures").append(count, ...(promises ? promiseFigures(promises) : gradingFigures()).filter(Boolean));
 
+  drawAudit();
   for (const id of ["caveats", "notices"]) {
     byId(id).append(...report[id].map((sentence) => element("li", "", sentence)));
     byId(id).hidden = report[id].length === 0;
