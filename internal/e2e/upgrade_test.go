@@ -127,8 +127,9 @@ func TestOldTimingBatchIsReused(t *testing.T) {
 			}
 
 			timing := timingBatches(store.statuses)
-			if got := timingBatches(site.Batches()); len(got) != 1 || !slices.Equal(got, timing) {
-				t.Fatalf("the timing batches are %v, want only %v", got, timing)
+			// The first release did not time the wrong solution, so that takes a batch of its own.
+			if got := timingBatches(site.Batches()); len(got) != 2 || !slices.Contains(got, timing[0]) {
+				t.Fatalf("the timing batches are %v, want %v and one more", got, timing)
 			}
 			wantOldFields(t, store.replay(timing[0], "jsonl"), store.read("printed/"+timing[0]+".jsonl"))
 		})

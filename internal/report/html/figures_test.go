@@ -38,6 +38,19 @@ func TestAPartOfABatchDoesNotPassForIt(t *testing.T) {
 	b.shows("#figures", "Pass rate25%")
 }
 
+func TestWhatWasNotCheckedIsCounted(t *testing.T) {
+	f := reporttest.NewPackage(1).AddProgram("idea", "", reporttest.AcceptedBut())
+	f.Manifest.Kind, f.Manifest.Submissions[0].Promise = grading.Verify, &grading.Promise{Label: grading.NoPromise}
+	f.Manifest.Tasks = []grading.Task{{Parts: f.Manifest.PartsOf(0)}}
+	f.Manifest.NotRun = []grading.NotRun{{Name: "a.cob", Reason: "no compiler"}}
+	f.Manifest.Findings = []grading.Finding{{Problem: f.Manifest.Problems[0].Name, Level: grading.Fault, Message: "<b>1.in</b> is not valid"}}
+	b := newBrowser(t)
+	b.open(f)
+	b.reads("#figures div", "Submissions1|Kept promises0|Broken promises0|Not run1|Not checked1|Faults1")
+	b.reads("#audit li", "<b>1.in</b> is not valid|a.cob was not run: no compiler")
+	b.reads("#rows .promise", "not checked")
+}
+
 func TestBrokenPromisesStandOut(t *testing.T) {
 	right, wrong, pending := reporttest.AcceptedBut(), reporttest.All(grading.WA, "off"), reporttest.All(grading.Pending, "")
 	f := reporttest.NewPackage(2).AddProgram("good", "", right, right).AddProgram("waits", "", pending, pending).AddProgram("bad", "", wrong, pending)
