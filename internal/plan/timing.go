@@ -28,10 +28,17 @@ func Timing(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, err
 }
 
 // OtherTimings plans the timing of the other solutions that may not be TLE: a batch for each set of tests that some are held to.
-func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun) (plans []*Plan, err error) {
+func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun, slowestAccepted time.Duration) (plans []*Plan, err error) {
+	// One that never ends should not cost a minute where the accepted ones are quick.
+	const leastPatience, timesAccepted = 10 * time.Second, 20
+	patience := min(max(leastPatience, (timesAccepted * slowestAccepted).Round(time.Second)), timingLimit)
 	var sets [][]int
 	// They may fail, so only a TLE ends their runs.
 	untilTooSlow := &grading.Promise{Label: grading.NoPromise, StopAt: []grading.Verdict{grading.TLE}}
+	if loaded.Interactive() {
+		// There a WA hides that the program went on until it was stopped.
+		untilTooSlow.StopAt = append(untilTooSlow.StopAt, grading.WA)
+	}
 	for i := range loaded.Solutions {
 		solution := &loaded.Solutions[i]
 		tests := solution.Promise.InTime
@@ -40,7 +47,7 @@ func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun) (plan
 		}
 		at := slices.IndexFunc(sets, func(set []int) bool { return slices.Equal(set, tests) })
 		if at < 0 {
-			at, sets, plans = len(sets), append(sets, tests), append(plans, timingOn(env, loaded.Problem, tests))
+			at, sets, plans = len(sets), append(sets, tests), append(plans, timingOn(env, loaded.Problem, tests, patience))
 		}
 		if err := plans[at].addSolution(solution, untilTooSlow); err != nil {
 			return nil, err
@@ -49,9 +56,9 @@ func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun) (plan
 	return plans, nil
 }
 
-func timingOn(env problem.Env, whole grading.Problem, tests []int) *Plan {
+func timingOn(env problem.Env, whole grading.Problem, tests []int, limit time.Duration) *Plan {
 	part := whole
-	part.Limits.Time, part.TimeOrigin = timingLimit, "for measuring"
+	part.Limits.Time, part.TimeOrigin = limit, "for measuring"
 	part.Datasets, part.Scoring = nil, nil
 	for _, i := range tests {
 		part.Datasets = append(part.Datasets, whole.Datasets[i])

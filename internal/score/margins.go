@@ -44,10 +44,10 @@ func thinMargins(problem *grading.Problem, submission *grading.Submission, spans
 	return slices.Compact(findings)
 }
 
-// slowestInTime passes over runs that were TLE, which break a promise instead.
+// slowestInTime passes over runs that were stopped at the limit.
 func slowestInTime(tests []int, spans []grading.Span) (slowest *grading.Span) {
 	for _, i := range tests {
-		if span := &spans[i]; span.Usage != nil && span.Verdict != grading.TLE && (slowest == nil || span.CPUMillis > slowest.CPUMillis) {
+		if span := &spans[i]; endedInTime(span) && (slowest == nil || span.CPUMillis > slowest.CPUMillis) {
 			slowest = span
 		}
 	}

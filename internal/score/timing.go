@@ -43,8 +43,13 @@ func (t *Timings) AddUnlessTooSlow(spans []grading.Span) {
 		}
 	}
 	for i := range spans {
-		if span := &spans[i]; span.Usage != nil && (t.Slowest == nil || span.CPUMillis > t.Slowest.CPUMillis) {
+		if span := &spans[i]; endedInTime(span) && (t.Slowest == nil || span.CPUMillis > t.Slowest.CPUMillis) {
 			t.Slowest = span
 		}
 	}
+}
+
+// endedInTime is false for a run that was stopped. In an interactive problem, such a run may be WA.
+func endedInTime(span *grading.Span) bool {
+	return span.Usage != nil && span.Verdict != grading.TLE && span.CPUMillis < span.TimeLimitMillis
 }

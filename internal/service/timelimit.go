@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"gradestream/internal/batch"
 	"gradestream/internal/grading"
@@ -84,11 +85,8 @@ func (c *connection) measureTimeLimit(ctx context.Context, env problem.Env, load
 	if err != nil {
 		return badInput(err)
 	}
-	others, err := plan.OtherTimings(env, loaded, canRun)
-	if err != nil {
-		return badInput(err)
-	}
 	var slowest *grading.Span
+	var slowestAccepted time.Duration
 	if len(accepted.Manifest.Tasks) > 0 {
 		timings, err := c.runTiming(ctx, env, &accepted.Manifest, "accepted submissions", (*score.Timings).Add)
 		if err != nil {
@@ -98,8 +96,13 @@ func (c *connection) measureTimeLimit(ctx context.Context, env problem.Env, load
 			return badInputf("%s states no time limit, and none of its accepted submissions passes (%s is %s on %s: %s); give --time-limit",
 				loaded.Name, failure.Submission, failure.Verdict, failure.Dataset, text.FirstError(failure.Message))
 		}
-		slowest = timings.Slowest
-	} else if slices.ContainsFunc(loaded.Solutions, func(s problem.ReferenceSolution) bool { return s.Accepted }) {
+		slowest, slowestAccepted = timings.Slowest, time.Duration(timings.Slowest.CPUMillis)*time.Millisecond
+	}
+	others, err := plan.OtherTimings(env, loaded, canRun, slowestAccepted)
+	if err != nil {
+		return badInput(err)
+	}
+	if slowest == nil && slices.ContainsFunc(loaded.Solutions, func(s problem.ReferenceSolution) bool { return s.Accepted }) {
 		// Wrong solutions alone could give a limit that no right one meets.
 		others = nil
 	}
