@@ -88,7 +88,7 @@ func TestVerifyTriesTheValidators(t *testing.T) {
 			[]string{"given an empty output for sample/1, the problem's validator exited with code 1", "1 kept"}},
 		{"wrong answers", fileTree{
 			"output_validator/run": `[ "$(cat)" = $((2 * $(cat "$1"))) ] && exit 42; exit 43`, "data/sample/1.ans": "3\n", "data/secret/1.ans": "hint\n",
-		}, 3, []string{"FAULTS:\n  the output validator rejects the jury's answer to sample/1", "Warnings:\n  the output validator rejects the jury's answer to secret/1"}},
+		}, 3, []string{"FAULTS: the output validator rejects the jury's answer to sample/1", "Warnings: the output validator rejects the jury's answer to secret/1"}},
 	})
 }
 
