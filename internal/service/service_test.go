@@ -127,7 +127,7 @@ func TestBadInputLeavesNoBatch(t *testing.T) {
 		"cut.in: line 2":      s.Solve(ctx, SolveRequest{BatchOptions: out.as("hw"), Problem: "poker-shuffle", Datasets: s.paths("cut.in")}),
 		"cannot name a batch": s.Solve(ctx, SolveRequest{BatchOptions: out.as("h w"), Problem: "poker-shuffle", Datasets: s.paths("a.in")}),
 		"need --data":         s.Grade(ctx, GradeRequest{BatchOptions: out.as("hw"), Problem: "poker-shuffle", Submissions: s.paths("ana.out")}),
-		"expected tests":      s.Verify(ctx, VerifyRequest{BatchOptions: out.as("hw"), Package: t.TempDir()}),
+		"expected tests":      s.Verify(ctx, VerifyRequest{BatchOptions: out.as("hw"), Packages: []string{t.TempDir()}}),
 	} {
 		if !errors.As(err, new(InputError)) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %#v, want an input error with %q", err, cause)
