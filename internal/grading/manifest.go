@@ -87,6 +87,8 @@ type Program struct {
 	Flags []string `json:"-"`
 	// Frameworks are those of the problem's unit tests. They too are set only for the build.
 	Frameworks []string `json:"-"`
+	// OfJury is set, only for the build, on a validator or grader. Its data files then lie beside what is compiled too.
+	OfJury bool `json:"-"`
 	// Refused, when set, is why the program is CE without being compiled. No file is stored then.
 	Refused string `json:"refused,omitempty"`
 }
@@ -242,15 +244,20 @@ func (m *Manifest) PartsOf(submission int) []Part {
 }
 
 // BySubmission yields the spans of each part of a grading's result, which must cover its task.
+// A promise is about all tests, so in a verifying batch the parts of one submission come together.
 func (m *Manifest) BySubmission(result *Result) iter.Seq2[*Submission, []Span] {
 	return func(yield func(*Submission, []Span) bool) {
 		rest := result.Spans
-		for _, part := range m.Tasks[result.Task].Parts {
-			own := len(m.EmptySpans(part))
+		parts, own := m.Tasks[result.Task].Parts, 0
+		for i, part := range parts {
+			own += len(m.EmptySpans(part))
+			if m.Kind == Verify && i+1 < len(parts) && parts[i+1].Submission == part.Submission {
+				continue
+			}
 			if !yield(m.SubmissionOf(part), rest[:own]) {
 				return
 			}
-			rest = rest[own:]
+			rest, own = rest[own:], 0
 		}
 	}
 }

@@ -7,6 +7,8 @@ type Promise struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// StopAt lists the verdicts that settle the promise, after which no test is run.
 	StopAt []Verdict `json:"stop_at,omitempty"`
+	// EveryTest has even the tests run that a lost group would skip.
+	EveryTest bool `json:"every_test,omitempty"`
 	// Unchecked, if set, says why some of what the package promises cannot be checked. The promise is then never kept.
 	Unchecked string        `json:"unchecked,omitempty"`
 	Messages  []MessageRule `json:"messages,omitempty"`

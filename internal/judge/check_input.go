@@ -34,7 +34,7 @@ func (c *checkRun) tryInputs(ctx context.Context) error {
 	var validators []inputValidator
 	for i := range c.check.Validators {
 		given := &c.check.Validators[i]
-		build, release, err := c.runner.Build(ctx, &given.Program, c.blobs, c.problem.Limits, false)
+		build, release, err := c.buildForJury(ctx, given.Program)
 		defer release()
 		if err != nil {
 			return err

@@ -21,6 +21,7 @@ type evaluation struct {
 	// build is nil for answer files.
 	build                        *runner.Build
 	validators                   []*runner.Build
+	staticValidator              *runner.Build
 	allowsFiles, allowsProcesses bool
 	// commands is set for a problem that has some.
 	commands *commands
@@ -57,6 +58,9 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 	for i := range spans {
 		spans[i].Toolchain, spans[i].Definition = build.Release, build.Digest
 		spans[i].Main = cmp.Or(build.Class(), submission.Program.Start())
+		if test := e.problem.Datasets[i].Test; test != nil && test.Unit != nil {
+			spans[i].Main = test.Unit.File // The harness that starts it is nothing that users know.
+		}
 	}
 	defer e.addNotes(spans)
 	if e.commands != nil && e.commands.fault != "" {
@@ -67,7 +71,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		failToCompile(spans, build.CompileError)
 		return nil
 	}
-	if e.problem.Scoring != nil {
+	if everyTest := e.promise != nil && e.promise.EveryTest; e.problem.Scoring != nil && !everyTest {
 		err = e.judgeGroups(ctx, failFast, spans)
 	} else {
 		err = e.judgeInOrder(ctx, failFast, spans)
@@ -87,6 +91,7 @@ func (e *evaluation) judgeInOrder(ctx context.Context, failFast bool, spans []gr
 		if err := e.judgeDataset(ctx, &e.problem.Datasets[i], &spans[i]); err != nil {
 			return err
 		}
+		e.checkScore(&spans[i])
 		if failFast && !passed(&spans[i]) || score.Settles(e.promise, spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break

@@ -128,7 +128,7 @@ func distinct(trials []grading.Trial) []grading.Trial {
 }
 
 func (p *Plan) addOutputChecks(judged *grading.Problem, validation *problem.Validation) {
-	if judged.Interactive() {
+	if judged.Interactive() || judged.MultiPass() {
 		p.report(grading.NotChecked, "the output validator on the jury's answers and on junk: it needs a program to talk to")
 		return
 	}
@@ -139,6 +139,9 @@ func (p *Plan) addOutputChecks(judged *grading.Problem, validation *problem.Vali
 		lane = cmp.Or(judged.Validator.Lane, lane)
 		var answers []grading.Trial
 		for _, dataset := range judged.Datasets {
+			if dataset.Test.Static != nil {
+				continue
+			}
 			trial := grading.Trial{Name: dataset.Name, Test: *dataset.Test}
 			tests = append(tests, trial)
 			trial.Output, trial.MayFail = &dataset.Test.Answer, !strings.HasPrefix(dataset.Name, "sample/")

@@ -165,12 +165,15 @@ func (p *Plan) read(h *handIn) (err error) {
 		}
 	}
 	lang := cmp.Or(h.named, intake.LanguageOf(h.files, p.languages))
+	if problem.SubmitAnswer && h.named == nil && hasNamedAnswer(problem, h.HandIn) {
+		lang = nil
+	}
 	switch {
 	case lang == nil && h.Line != "":
 		return fmt.Errorf(`%s: expected a "language", or --language for all lines`, h.Line)
 	case problem.HasCommands():
 		return p.readForCommands(h, lang)
-	case lang == nil && (p.NoAnswers || problem.Interactive() || problem.HasUnitTests()):
+	case lang == nil && (p.NoAnswers || problem.NeedsProgram() != "" || problem.HasUnitTests()):
 		return nil
 	case lang == nil:
 		h.submission.Kind = grading.AnswerPart
@@ -201,7 +204,17 @@ func (p *Plan) schedule(submission grading.Submission, leftOut []LeftOut) {
 	p.Manifest.Submissions = append(p.Manifest.Submissions, submission)
 	p.LeftOut = append(p.LeftOut, leftOut)
 	problem := &p.Manifest.Problems[submission.Problem]
-	for _, part := range p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1) {
+	parts := p.Manifest.PartsOf(len(p.Manifest.Submissions) - 1)
+	if p.Manifest.Kind == grading.Verify && submission.Kind == grading.AnswerPart {
+		// A promise is checked on one result.
+		task := grading.Task{Lane: grading.NativeLane, Parts: parts}
+		if problem.Validator != nil {
+			task.Lane = problem.Validator.Lane
+		}
+		p.Manifest.Tasks, p.room = append(p.Manifest.Tasks, task), -1
+		return
+	}
+	for _, part := range parts {
 		switch program := submission.Program; {
 		case part.Kind == grading.UngradedPart, part.Kind == grading.ProgramPart && program.Refused != "":
 			p.addPart(grading.NativeLane, part, 0)

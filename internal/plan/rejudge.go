@@ -62,7 +62,8 @@ func (r *Rejudge) Add(ctx context.Context, result *grading.Result) error {
 			r.partsLeft = len(r.earlier.PartsOf(next))
 		}
 		r.pending, r.partsLeft = append(r.pending, spans...), r.partsLeft-1
-		if r.partsLeft > 0 {
+		// A verifying batch gives all parts at once.
+		if r.partsLeft > 0 && r.earlier.Kind != grading.Verify {
 			continue
 		}
 		old := &r.earlier.Submissions[next]
@@ -128,9 +129,9 @@ func (r *Rejudge) takeOver(ctx context.Context, submission grading.Submission) (
 	if submission.Kind != grading.AnswerPart {
 		return submission, nil
 	}
-	if now.Interactive() {
+	if kind := now.NeedsProgram(); kind != "" {
 		submission.Kind = grading.UngradedPart
-		submission.Answers, submission.Ungraded = nil, "nothing to grade: an interactive problem needs source code"
+		submission.Answers, submission.Ungraded = nil, "nothing to grade: "+kind+" needs source code"
 		return submission, nil
 	}
 	submission.Answers = make([]grading.Answer, len(now.Datasets))

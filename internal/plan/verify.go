@@ -28,7 +28,7 @@ func Verify(env problem.Env, loaded *problem.Problem, canRun CanRun, only func(n
 		if only != nil && !only(solution.Name) {
 			continue
 		}
-		if why := whyNotRun(solution, env.Languages, canRun); why != "" {
+		if why := whyNotRun(solution, env.Languages, canRun); why != "" && !plan.givesAnswers(&loaded.Problem, &solution.HandIn) {
 			plan.Manifest.NotRun = append(plan.Manifest.NotRun, grading.NotRun{Name: solution.Name, Reason: why})
 			continue
 		}

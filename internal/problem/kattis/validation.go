@@ -30,7 +30,7 @@ type validationReader struct {
 
 func (r *reader) readValidation(loaded *problem.Problem) (*problem.Validation, error) {
 	v := &validationReader{reader: r, loaded: loaded, names: map[string][]string{}, bySource: map[string]*inputSettings{}}
-	if !slices.ContainsFunc(loaded.Datasets, func(d grading.Dataset) bool { return !strings.HasPrefix(d.Name, "sample/") }) {
+	if !slices.ContainsFunc(loaded.Datasets, func(d grading.Dataset) bool { return d.Test.Static == nil && !strings.HasPrefix(d.Name, "sample/") }) {
 		report(loaded, grading.Fault, "data/secret holds no test, so the solutions were only tried on the samples")
 	}
 	for _, folder := range []string{"input_validators", "input_format_validators"} {
@@ -106,6 +106,9 @@ func (v *validationReader) readInputValidator(files []intake.File) (*grading.Pro
 
 // addTest has a test's input validated. A sample's .out file stands in for its answer as an output.
 func (v *validationReader) addTest(dataset *grading.Dataset) (err error) {
+	if dataset.Test.Static != nil {
+		return nil
+	}
 	trial := grading.Trial{Name: dataset.Name, Test: *dataset.Test}
 	trial.InputArgs, err = v.inputArgsOf(trial.Name)
 	if err != nil {

@@ -161,8 +161,8 @@ func TestBadPackagesNameTheFileAndTheCause(t *testing.T) {
 		{"problem.yaml", "limits:\n  time_limit: 2s", "line 2: expected a number"},
 		{"problem.yaml", "limits:\n\tmemory: 1", "line 2: found character that cannot start any token (line 2 has a tab"},
 		{"problem.yaml", "- a", "line 1: expected keys with values"},
-		{"problem.yaml", "type: [pass-fail, multi-pass]", "line 1: multi-pass problems are not supported"},
-		{"problem.yaml", "type: submit-answer", "line 1: submit-answer problems are not supported"},
+		{"problem.yaml", "type: [pass-fail, multi-pass]", "line 1: the problem needs its own validator"},
+		{"problem.yaml", "type: submit-answer interactive", "line 1: a submit-answer problem runs no program"},
 		{"problem.yaml", "validation: custom", "line 1: the problem needs its own validator"},
 		{"problem.yaml", "validator_flags: sloppy", `line 1: "sloppy" is not a flag`},
 		{"data/testdata.yaml", "\noutput_validator_flags: float_tolerance", "line 2: expected a number"},
@@ -184,7 +184,6 @@ func TestBadPackagesNameTheFileAndTheCause(t *testing.T) {
 
 func TestBentPackagesAreLoadedWithAWarning(t *testing.T) {
 	for want, files := range map[string]tree{
-		"judged pass or fail":           {"problem.yaml": "type: scoring"},
 		"the key colour is not known":   {"problem.yaml": "license: mit\ncolour: red"},
 		"is read as 2025-09":            {"problem.yaml": "problem_format_version: 2031-01"},
 		"it has no .in file":            {"data/secret/2.ans": ""},
