@@ -31,7 +31,7 @@ func Timing(env problem.Env, loaded *problem.Problem, canRun CanRun) (*Plan, err
 func OtherTimings(env problem.Env, loaded *problem.Problem, canRun CanRun, slowestAccepted time.Duration) (plans []*Plan, err error) {
 	// One that never ends should not cost a minute where the accepted ones are quick.
 	const leastPatience, timesAccepted = 10 * time.Second, 20
-	patience := min(max(leastPatience, (timesAccepted * slowestAccepted).Round(time.Second)), timingLimit)
+	patience := min(max(leastPatience, (timesAccepted*slowestAccepted).Round(time.Second)), timingLimit)
 	var sets [][]int
 	// They may fail, so only a TLE ends their runs.
 	untilTooSlow := &grading.Promise{Label: grading.NoPromise, StopAt: []grading.Verdict{grading.TLE}}

@@ -112,7 +112,8 @@ func (r *reader) promiseOfFolder(handIn intake.HandIn, folder string, loaded *pr
 		s.Promise.Share = grading.PartialShare
 	case slices.Contains(rule.Required, grading.CE):
 	case loaded.Scoring != nil && isLegacy:
-		rule = s.promiseOfRoot(rule)
+		s.promiseOfRoot(rule)
+		rule = grading.Rule{}
 	case isLegacy && tagged == nil:
 		// That format's judges stop at the failure that decides, so its packages promise nothing about later tests.
 		s.Promise.StopAt = rule.Required
@@ -121,14 +122,13 @@ func (r *reader) promiseOfFolder(handIn intake.HandIn, folder string, loaded *pr
 	return s
 }
 
-// promiseOfRoot moves a rule from the tests to the root of their groups, and returns what is left of it.
-func (s *solution) promiseOfRoot(rule grading.Rule) grading.Rule {
+// promiseOfRoot moves a rule from the tests to the root of their groups.
+func (s *solution) promiseOfRoot(rule grading.Rule) {
 	if s.folder == acceptedFolder {
 		s.Promise.Share = grading.FullShare
 	} else if rule.Required != nil {
 		s.Promise.Groups = []grading.GroupRule{{Verdicts: rule.Required}}
 	}
-	return grading.Rule{}
 }
 
 // label puts the promise in a word, or says why there is none.
