@@ -149,7 +149,7 @@ func TestInferredLimitIsReusedAndKeptOnResume(t *testing.T) {
 	grade := func(batch string) *testkit.Process {
 		return site.Submit("grade", "p", site.Write("a.sh", doubler), "--batch", batch, "--format", "jsonl").Exits(0)
 	}
-	first := grade("first").Says("timing its accepted submissions", "accepted/b.sh is WA on secret/1", "judged pass or fail").Stdout.String()
+	first := grade("first").Says("timing its accepted submissions", "accepted/b.sh is WA on secret/1").Stdout.String()
 	wantTexts(t, first, `"time_limit_ms":7000`)
 	if said := grade("second").Stderr.String(); strings.Contains(said, "timing its") {
 		t.Errorf("measured again: %s", said)

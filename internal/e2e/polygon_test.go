@@ -104,3 +104,13 @@ func TestVerifyPolygonPackageWithoutAnswers(t *testing.T) {
 	verified := site.Submit("verify", "p").Exits(0).Says("draft.sh, which is tagged do-not-run")
 	wantTexts(t, verified.Stdout.String(), "3 kept, 0 broken", `solutions/old.py: "python.2"`)
 }
+
+func TestPolygonInputsAreValidatedByGroup(t *testing.T) {
+	const validator = `<validators><validator><source path="files/val.sh" type="shell"/></validator></validators>`
+	site := packageSite(t, polygonDoubling("", groupedTests, validator+taggedSolution("main", "main.sh", "shell", "")))
+	site.Write("p/files/val.sh", `read n; [ "$4" = b ] || [ "$n" -le 10 ] || { echo FAIL too large for $4 >&2; exit 3; }`)
+	wantTexts(t, site.Output("verify", "p"), "files/val.sh takes 2 distinct inputs")
+	site.Write("p/tests/01", "11\n")
+	site.Write("p/tests/01.a", "22\n")
+	wantTexts(t, site.Submit("verify", "p").Exits(3).Stdout.String(), "01 is not valid", "too large for a")
+}

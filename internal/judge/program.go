@@ -29,6 +29,9 @@ type evaluation struct {
 	kept map[string]*grading.Span
 	// notes tell what happened on the way, each thing once.
 	notes []string
+	// promise is nil unless the submission is a package's own. said holds its texts that the validator has just written.
+	promise *grading.Promise
+	said    []string
 	// validatorFault, once set, is why the problem can judge nothing more.
 	validatorFault string
 }
@@ -68,9 +71,18 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 		failToCompile(spans, build.CompileError)
 		return nil
 	}
-	if everyTest := submission.Promise != nil && submission.Promise.EveryTest; e.problem.Scoring != nil && !everyTest {
-		return e.judgeGroups(ctx, failFast, spans)
+	if everyTest := e.promise != nil && e.promise.EveryTest; e.problem.Scoring != nil && !everyTest {
+		err = e.judgeGroups(ctx, failFast, spans)
+	} else {
+		err = e.judgeInOrder(ctx, failFast, spans)
 	}
+	if err != nil {
+		return err
+	}
+	return e.measureOvertime(ctx, spans)
+}
+
+func (e *evaluation) judgeInOrder(ctx context.Context, failFast bool, spans []grading.Span) error {
 	for i := range spans {
 		if e.validatorFault != "" {
 			setAll(spans[i:], grading.JE, e.validatorFault)
@@ -80,7 +92,7 @@ func (e *evaluation) judgeProgram(ctx context.Context, submission *grading.Submi
 			return err
 		}
 		e.checkScore(&spans[i])
-		if failFast && !passed(&spans[i]) || score.Settles(submission.Promise, spans[i].Verdict) {
+		if failFast && !passed(&spans[i]) || score.Settles(e.promise, spans[i].Verdict) {
 			setAll(spans[i+1:], grading.Skipped, "not run after a failure")
 			break
 		}
@@ -105,6 +117,7 @@ func failToCompile(spans []grading.Span, compilerText string) {
 // takeResult gives a span the result of another run of its test.
 func takeResult(span, other *grading.Span) {
 	span.Verdict, span.Message, span.Details, span.Run = other.Verdict, other.Message, other.Details, other.Run
+	span.Said = other.Said
 }
 
 func passed(span *grading.Span) bool { return span.Verdict.Passed() && len(span.Details) == 0 }
@@ -115,6 +128,7 @@ func (e *evaluation) judgeDataset(ctx context.Context, dataset *grading.Dataset,
 		return nil
 	}
 	if dataset.Test != nil {
+		defer func() { span.Said, e.said = e.said, nil }()
 		return e.judgeTest(ctx, dataset, span)
 	}
 	path, release, err := e.inputFile(ctx, dataset)

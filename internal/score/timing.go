@@ -32,3 +32,24 @@ func (t *Timings) Add(spans []grading.Span) {
 	}
 	t.Slowest = slowest
 }
+
+// AddUnlessTooSlow takes the spans of a submission that may fail, but not by being too slow.
+func (t *Timings) AddUnlessTooSlow(spans []grading.Span) {
+	for i := range spans {
+		if span := &spans[i]; span.Verdict == grading.TLE || span.Verdict == grading.CE || !span.Verdict.Clean() {
+			t.Incomplete = t.Incomplete || !span.Verdict.Clean()
+			t.Failure = cmp.Or(t.Failure, span)
+			return
+		}
+	}
+	for i := range spans {
+		if span := &spans[i]; endedInTime(span) && (t.Slowest == nil || span.CPUMillis > t.Slowest.CPUMillis) {
+			t.Slowest = span
+		}
+	}
+}
+
+// endedInTime is false for a run that was stopped. In an interactive problem, such a run may be WA.
+func endedInTime(span *grading.Span) bool {
+	return span.Usage != nil && span.Verdict != grading.TLE && span.CPUMillis < span.TimeLimitMillis
+}

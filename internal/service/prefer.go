@@ -40,7 +40,7 @@ type slowPythonWatch struct {
 
 func (w *slowPythonWatch) Write(result *grading.Result) error {
 	for submission, spans := range w.manifest.BySubmission(result) {
-		if submission.Promise != nil && spans[0].Language == cpython && isBrokenByTime(submission.Promise, spans) {
+		if submission.Promise != nil && spans[0].Language == cpython && isBrokenByTime(&w.manifest.Problems[submission.Problem], submission, spans) {
 			w.tooSlow = append(w.tooSlow, submission.Name)
 		}
 	}
@@ -55,15 +55,14 @@ func (w *slowPythonWatch) Close() error {
 	return err
 }
 
-// isBrokenByTime reports whether a promise is broken, and has a TLE where it permits none.
-func isBrokenByTime(promise *grading.Promise, spans []grading.Span) bool {
+// isBrokenByTime reports whether a promise is broken, and would not be in the same way if each TLE were AC.
+func isBrokenByTime(problem *grading.Problem, submission *grading.Submission, spans []grading.Span) bool {
 	inTime := slices.Clone(spans)
 	for i := range inTime {
 		if inTime[i].Verdict == grading.TLE {
-			inTime[i].Verdict = grading.Skipped
+			inTime[i].Verdict = grading.AC
 		}
 	}
-	standing, why := score.CheckPromise(promise, spans)
-	_, whyInTime := score.CheckPromise(promise, inTime)
-	return standing == score.Broken && why != whyInTime
+	review := score.ReviewOf(problem, submission, spans)
+	return review.Standing == score.Broken && review.Why != score.ReviewOf(problem, submission, inTime).Why
 }

@@ -45,6 +45,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 		Name: tree.Name, Limits: r.settings.limits(), FileWriting: r.settings.AllowFileWriting, ValidatorArgs: r.settings.ValidatorFlags.List,
 		SubmitAnswer: r.settings.says("submit-answer"),
 	}}
+	loaded.ReadValidation = func() (*problem.Validation, error) { return r.readValidation(loaded) }
 	for _, step := range []func(*problem.Problem) error{
 		r.readTimeLimit, r.readValidator, r.readOwnTests, r.readStaticTests, r.readScoring, r.scoreStaticTests,
 		r.readIncluded, r.readLanguages, r.readSolutions,

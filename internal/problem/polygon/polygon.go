@@ -112,6 +112,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 			return nil, err
 		}
 	}
+	loaded.ReadValidation = func() (*problem.Validation, error) { return r.readValidation(loaded) }
 	return loaded, nil
 }
 

@@ -29,7 +29,11 @@ func (r *reader) readValidator(loaded *problem.Problem) error {
 		roles = []string{"interactor", "checker"}
 	}
 	for _, role := range roles {
-		program, err := r.readJudgeProgram(role)
+		source, err := r.findSource(role)
+		if err != nil {
+			return err
+		}
+		program, err := r.readJudgeProgram(role, source)
 		if err != nil {
 			return err
 		}
@@ -54,11 +58,7 @@ func (r *reader) findSource(role string) (*element, error) {
 	return asset.one("source")
 }
 
-func (r *reader) readJudgeProgram(role string) (*grading.Program, error) {
-	source, err := r.findSource(role)
-	if err != nil {
-		return nil, err
-	}
+func (r *reader) readJudgeProgram(role string, source *element) (*grading.Program, error) {
 	main, err := r.fileOf(source)
 	if err != nil {
 		return nil, err
