@@ -20,53 +20,46 @@ func EncodeManifest(manifest *grading.Manifest) []byte {
 // neededVersion is 2 if a worker that knows only format 1 could give another verdict.
 func neededVersion(manifest *grading.Manifest) int {
 	hasPrograms := slices.ContainsFunc(manifest.Submissions, func(s grading.Submission) bool { return s.Kind == grading.ProgramPart })
-	keepsSpans := slices.ContainsFunc(manifest.Tasks, func(t grading.Task) bool { return t.Kept != nil })
-	if keepsSpans || slices.ContainsFunc(manifest.Submissions, isLaidOut) {
+	switch {
+	case slices.ContainsFunc(manifest.Tasks, func(t grading.Task) bool { return t.Kept != nil || t.Check != nil }),
+		slices.ContainsFunc(manifest.Submissions, submissionNeeds2),
+		slices.ContainsFunc(manifest.Problems, func(p grading.Problem) bool { return problemNeeds2(&p, hasPrograms) }):
 		return 2
-	}
-	hasChecks := slices.ContainsFunc(manifest.Tasks, func(t grading.Task) bool { return t.Check != nil })
-	if hasChecks || slices.ContainsFunc(manifest.Submissions, promisesMessage) {
-		return 2
-	}
-	for i := range manifest.Problems {
-		problem := &manifest.Problems[i]
-		if problem.Scoring != nil || problem.Forgiving && hasPrograms || problem.Overrides.Match != "" || !reflect.ValueOf(problem.Assignment).IsZero() {
-			return 2
-		}
-		if problem.UsesTestlib() {
-			return 2
-		}
-		if problem.MultiPass() || problem.StaticValidator != nil || problem.Validator != nil && slices.ContainsFunc(problem.Validator.Programs, hasData) {
-			return 2
-		}
-		for _, dataset := range problem.Datasets {
-			if dataset.Test == nil {
-				continue
-			}
-			if dataset.Test.TestRules != (grading.TestRules{}) || dataset.Test.Points != 0 || dataset.Test.OnlyValidator != 0 {
-				return 2
-			}
-			comparison, _ := problem.ComparisonFor(dataset.Test) // A package's own validator has other arguments.
-			if dataset.Test.Decoded != nil || dataset.Test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance() {
-				return 2
-			}
-		}
 	}
 	return 1
 }
 
-func promisesMessage(s grading.Submission) bool {
-	return s.Promise != nil && len(s.Promise.Messages) > 0
+func submissionNeeds2(s grading.Submission) bool {
+	promisesMessage := s.Promise != nil && len(s.Promise.Messages) > 0
+	isLaidOut := s.Kind == grading.ProgramPart && (s.Program.Main != "" || s.Program.Class != "" || s.Program.VariantOf != "")
+	return promisesMessage || isLaidOut
 }
+
+func problemNeeds2(problem *grading.Problem, hasPrograms bool) bool {
+	switch {
+	case problem.Forgiving && hasPrograms, problem.Overrides.Match != "", !reflect.ValueOf(problem.Assignment).IsZero():
+		return true
+	case problem.Scoring != nil, problem.UsesTestlib(), problem.MultiPass(), problem.StaticValidator != nil:
+		return true
+	case problem.Validator != nil && slices.ContainsFunc(problem.Validator.Programs, hasData):
+		return true
+	}
+	return slices.ContainsFunc(problem.Datasets, func(d grading.Dataset) bool { return d.Test != nil && testNeeds2(problem, d.Test, hasPrograms) })
+}
+
+func testNeeds2(problem *grading.Problem, test *grading.Test, hasPrograms bool) bool {
+	if test.TestRules != (grading.TestRules{}) || test.Points != 0 || test.OnlyValidator != 0 {
+		return true
+	}
+	comparison, _ := problem.ComparisonFor(test) // A package's own validator has other arguments.
+	return test.Decoded != nil || test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance()
+}
+
 
 func hasData(program grading.Program) bool {
 	return slices.ContainsFunc(program.Files, func(file grading.SourceFile) bool { return file.AsIs })
 }
 
-// isLaidOut reports whether a program says how its files are to be used.
-func isLaidOut(s grading.Submission) bool {
-	return s.Kind == grading.ProgramPart && (s.Program.Main != "" || s.Program.Class != "" || s.Program.VariantOf != "")
-}
 
 // ManifestDigest names a manifest by what format 1 holds of it, so that the name is the same in every release.
 func ManifestDigest(manifest *grading.Manifest) string {

@@ -37,8 +37,8 @@ func TestNamesThatTheFormatDoesNotAllowAreIgnored(t *testing.T) {
 
 func TestDOMjudgesStatementLinkAndExtensionAreTaken(t *testing.T) {
 	d := newTestLoader(t)
-	tree{"shared.pdf": ""}.Write(t, ".")
-	if loaded := d.load(smallest.With(tree{"problem.pdf": "-> ../shared.pdf", "submissions/accepted/a.c++": ""})); len(loaded.Solutions) != 1 {
+	tree{"common.pdf": ""}.Write(t, ".")
+	if loaded := d.load(smallest.With(tree{"problem.pdf": "-> ../common.pdf", "submissions/accepted/a.c++": ""})); len(loaded.Solutions) != 1 {
 		t.Errorf("got %d solutions, want 1", len(loaded.Solutions))
 	}
 }
