@@ -77,9 +77,10 @@ func TestReleasedSubmitWorksWithNewWorkers(t *testing.T) {
 	wantTexts(t, old.Output("status"), "python")
 
 	left := site.Batches()
+	// Both releases share the one of the accepted solutions. Only the new one times the others.
 	timing := timingBatches(left)
-	if names := slices.Sorted(maps.Keys(left)); len(timing) != 1 || !slices.Equal(names, []string{"by-new", timing[0]}) {
-		t.Errorf("want by-new and one timing batch to be left, got %v", names)
+	if names := slices.Sorted(maps.Keys(left)); len(timing) != 2 || len(names) != 3 || names[0] != "by-new" {
+		t.Errorf("want by-new and two timing batches to be left, got %v", names)
 	}
 }
 

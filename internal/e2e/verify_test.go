@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -167,4 +168,46 @@ func TestVerifyTakesAContest(t *testing.T) {
 	wantTexts(t, site.Output("verify", "p", "c/day2", "--submission", "good/accepted/a.sh"), "1 promise: 1 kept", "--submission leaves them out")
 	site.Submit("verify", "p", "--submission", "b.sh").Exits(2).Says(`no submission is named "b.sh"`)
 	site.Submit("verify", "c/day1/torn", "c/day1/idle").Exits(3).Says("none of the packages could be verified")
+}
+
+func TestVerifyMissesNothingThatWasPassedOver(t *testing.T) {
+	groups := numbered("secret/a/1", "secret/b/2", "secret/c/3").With(fileTree{"submissions/accepted/a.sh": "echo ok"})
+	verifyEach(t, groups, []verification{
+		{"a skipped group", fileTree{
+			"problem.yaml": newFormat + "type: scoring\nlimits: {time_limit: 20}", "data/secret/b/test_group.yaml": "require_pass: secret/a",
+			"submissions/wrong_answer/w.sh": failing("1"), "submissions/submissions.yaml": "wrong_answer/w.sh:\n  secret/{b,c}: {permitted: [AC]}",
+		}, 3, []string{"WA 33.3333", "BROKEN: SKIPPED on secret/b/2"}},
+		{"a forgotten accept_score", fileTree{
+			"problem.yaml": "type: scoring\nlimits: {time_limit: 20}", "data/testdata.yaml": "range: 0 100", "submissions/partially_accepted/p.sh": "echo ok",
+		}, 3, []string{"scores 3 where the full score is 100", "BROKEN: it passes every test"}},
+		{"an ignored name", fileTree{"problem.yaml": "limits: {time_limit: 20}", "submissions/accepted/dp+greedy.sh": "echo no"}, 0,
+			[]string{"dp+greedy.sh: the format ignores such a name"}},
+		{"a message on answers", fileTree{
+			"problem.yaml": newFormat + "type: submit-answer\nlimits: {time_limit: 20}", "output_validator/run": `[ "$(cat)" = ok ] || exit 43; echo good > "$3/judgemessage.txt"; exit 42`,
+			"submissions/accepted/b/1.out": "ok", "submissions/accepted/b/2.out": "ok", "submissions/accepted/b/3.out": "ok",
+			"submissions/submissions.yaml": "accepted: {message: good}",
+		}, 0, []string{"2 kept"}},
+	})
+}
+
+func TestAFolderOfAnswersIsOnePersons(t *testing.T) {
+	site := packageSite(t, numbered("sample/0", "secret/a/1", "secret/b/2"))
+	fileTree{"sample/0.out": "ok", "secret/a/1.out": "ok", "secret/b/2.out": "ok"}.Write(t, site.Dir+"/class/ana")
+	for _, given := range []string{"class", "class/ana"} {
+		expectMarks(t, site.Output("grade", "p", given, "--format", "csv"), "ana p AC 3/3 100")
+	}
+}
+
+func TestAPackageMayLinkToItsContestsFiles(t *testing.T) {
+	site := packageSite(t, solved)
+	site.Remove("p/data/secret/1.ans")
+	for target, exit := range map[string]int{"common/1.ans": 0, ".git/config": 2} {
+		site.Write(target, doubling["data/secret/1.ans"])
+		succeeds(t, os.Symlink("../../../"+target, site.Dir+"/p/data/secret/1.ans"))
+		site.Submit("verify", "p").Exits(2).Says("a link that leaves")
+		site.Write("contest.yaml", "")
+		site.Submit("verify", "p").Exits(exit)
+		site.Remove("contest.yaml")
+		site.Remove("p/data/secret/1.ans")
+	}
 }

@@ -55,7 +55,7 @@ func (b *Book) Incomplete() (people []string) {
 
 func whyUnmarked(verdict grading.Verdict) string {
 	if verdict.Clean() {
-		return "tests were skipped"
+		return "no score"
 	}
 	return string(verdict)
 }

@@ -12,13 +12,13 @@ containers:
   - '(?i)(.*[-_ ])?(submissions|hand-?ins|students|download|export)([-_ (].*)?|late|on[-_ ]?time'
   - '(?i)((mon|tues|wednes|thurs|fri|satur|sun)day|morning|afternoon|evening)([-_ ]*\d.*|[-_ ]+(am|pm|[a-z]|lab|group|morning|afternoon|evening))?'
 
-# Folders that only one person's project has.
-project_folders: ['(?i)src|include|includes|headers']
+# Folders that only one person's work has. Answers to a package's tests lie in secret.
+project_folders: ['(?i)src|include|includes|headers|secret']
 exercises:
   - '(?i)(ex|exo|exercise|exercice|exercicio|ejercicio|aufgabe|task|question|problem|part)[-_ .]*(\d+[a-z]?|[-_ ][a-z])'
 # Other names, without an extension, that a project's parts have. A student may have one too.
 parts:
-  - '(?i)main|app|libs?|inc|sources?|code|tests?|docs?|data|res|resources|assets|examples?|scripts|utils?|helpers?|common|cmd|internal|pkg|gradle|samples?|secret'
+  - '(?i)main|app|libs?|inc|sources?|code|tests?|docs?|data|res|resources|assets|examples?|scripts|utils?|helpers?|common|cmd|internal|pkg|gradle|samples?'
   - '(?i)client|server|com|org|edu|(q|hw|lab|week|v|version|attempt|try)[-_ ]*\d+|(.*[-_ ])?(old|new|final|draft|backup|copy)\d*|test[-_].*'
 build_files: ['(?i)makefile|cmakelists\.txt|pom\.xml|build\.gradle(\.kts)?|go\.mod|pyproject\.toml|setup\.py']
 

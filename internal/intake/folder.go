@@ -6,10 +6,35 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // folder is a volume on disk.
-type folder struct{ origin, root string }
+type folder struct {
+	origin, root string
+	// contest, if set, is the folder around a package, whose files the package may link to.
+	contest string
+}
+
+// contestAround gives a package's parent if that says that it is a contest. Its problems often share a header.
+func contestAround(root string) string {
+	for _, settings := range []string{"contest.yaml", "problems.yaml"} {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(root), settings)); err == nil {
+			return filepath.Dir(root)
+		}
+	}
+	return ""
+}
+
+// mayLinkTo leaves out hidden files, where a contest keeps its passwords and its Git settings.
+func (f folder) mayLinkTo(end string) bool {
+	inside, err := filepath.Rel(f.contest, end)
+	if f.contest == "" || err != nil || !filepath.IsLocal(inside) || strings.Contains("/"+filepath.ToSlash(inside), "/.") {
+		return false
+	}
+	info, err := os.Stat(end)
+	return err == nil && info.Mode().IsRegular()
+}
 
 func openFolder(name string, env Env) (*Tree, error) {
 	root, err := filepath.Abs(name)
@@ -19,7 +44,11 @@ func openFolder(name string, env Env) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, bareCause(err))
 	}
-	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: folder{name, root}, links: newLinks(), prune: env.prune}
+	within := folder{origin: name, root: root}
+	if !env.prune {
+		within.contest = contestAround(root)
+	}
+	w := walker{Tree: &Tree{Origin: name, Name: cleanName(filepath.Base(namedFolder(name)))}, volume: within, links: newLinks(), prune: env.prune}
 	if err := w.walk(".", "", []string{"."}); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -55,7 +84,7 @@ func (f folder) follow(link string) (target string, mode fs.FileMode, err error)
 		return "", 0, errBrokenLink
 	}
 	target, err = filepath.Rel(f.root, end)
-	if err != nil || !filepath.IsLocal(target) {
+	if err != nil || !filepath.IsLocal(target) && !f.mayLinkTo(end) {
 		return "", 0, linkLeaves(f.origin)
 	}
 	info, err := os.Stat(end)

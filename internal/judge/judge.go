@@ -84,6 +84,7 @@ func (j *Judge) Judge(ctx context.Context, req Request) (*grading.Result, error)
 		case grading.AnswerPart:
 			err = e.judgeAnswer(ctx, req, part, &spans[0])
 			e.checkScore(&spans[0])
+			spans[0].Said, e.said = e.said, nil
 		default:
 			err = fmt.Errorf("a part of a grading has the kind %d", part.Kind)
 		}

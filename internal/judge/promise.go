@@ -13,7 +13,7 @@ import (
 )
 
 // lookForMessages notes which promised texts the validator wrote. A span's message would not do: it is cut short, and AC has none.
-func (e *evaluation) lookForMessages(folder string) {
+func (e *evaluation) lookForMessages(folder string, limit int64) {
 	if e.promise == nil || len(e.promise.Messages) == 0 {
 		return
 	}
@@ -22,7 +22,7 @@ func (e *evaluation) lookForMessages(folder string) {
 		return
 	}
 	defer file.Close()
-	message, _ := io.ReadAll(io.LimitReader(file, e.problem.Validator.Output)) // A failed read only shortens the message.
+	message, _ := io.ReadAll(io.LimitReader(file, limit)) // A failed read only shortens the message.
 	for _, rule := range e.promise.Messages {
 		if bytes.Contains(message, []byte(rule.Text)) && !slices.Contains(e.said, rule.Text) {
 			e.said = append(e.said, rule.Text)

@@ -40,6 +40,7 @@ func (e *evaluation) judgeSource(ctx context.Context, dataset *grading.Dataset, 
 	// The program took nothing, which the span says beside its limits.
 	e.recordRun(e.job(dataset), runner.Outcome{}, span)
 	span.ExitCode = nil
+	e.lookForMessages(feedback, job.Output)
 	// Paths differ from run to run.
 	names := strings.NewReplacer(source+"/", "", feedback, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)

@@ -98,7 +98,7 @@ func (e *evaluation) runValidator(ctx context.Context, build *runner.Build, test
 		test.passes.accepted = outcome.Exceeded == "" && outcome.ExitCode == exitAccepted
 		feedback = cmp.Or(readLastWords(folder), feedback)
 	}
-	e.lookForMessages(folder)
+	e.lookForMessages(folder, job.Output)
 	// Paths differ from run to run.
 	names := strings.NewReplacer(test.input, "input", test.answer, "answer", folder, "feedback")
 	outcome.Stderr = names.Replace(outcome.Stderr)

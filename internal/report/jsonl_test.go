@@ -37,6 +37,8 @@ func fill(value reflect.Value, random *rand.Rand) {
 		}
 	case value.Kind() == reflect.Bool:
 		value.SetBool(true)
+	case value.CanFloat():
+		value.SetFloat(random.NormFloat64() * 100)
 	case value.CanInt():
 		value.SetInt(random.Int64N(2000) - 1000)
 	default:

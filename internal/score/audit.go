@@ -34,9 +34,22 @@ func ReviewOf(problem *grading.Problem, submission *grading.Submission, spans []
 		return r
 	}
 	got := scored{ScorecardOf(problem.Scoring, spans), problem.Scoring, spans}
-	r.Scored = &got.Outcome
+	r.Scored = new(got.Outcome)
+	if problem.Scoring.Root.Verdict == grading.AlwaysAccept {
+		// That root's verdict says nothing.
+		var tally Tally
+		for i := range spans {
+			tally.Add(spans[i].Verdict, 1)
+		}
+		r.Scored.Verdict = tally.Verdict()
+	}
 	if standing, why := got.check(p); r.Standing != Broken && standing != Kept {
 		r.Standing, r.Why = standing, why
+	}
+	passesAll := got.Verdict.Passed() && got.rejectedTest(true) == nil
+	if full, isKnown := Full(problem.Scoring, &problem.Scoring.Root); isKnown && passesAll && p.Share == grading.FullShare && Round(full) != Round(got.Score) {
+		message := fmt.Sprintf("%s passes every test that counts, and scores %g where the full score is %g", submission.Name, Round(got.Score), Round(full))
+		r.Findings = append(r.Findings, grading.Finding{Level: grading.Warning, Message: message})
 	}
 	if ignored := got.rejectedTest(false); ignored != nil && p.Share == grading.FullShare && r.Standing == Kept {
 		message := fmt.Sprintf("%s fails a test that does not count: %s", submission.Name, failureOf(ignored))

@@ -50,12 +50,11 @@ func CheckPromise(p *grading.Promise, spans []grading.Span) (standing Standing, 
 	}
 	unchecked := p.Unchecked
 	for _, rule := range p.Rules {
-		if rule.Datasets != nil && !slices.ContainsFunc(rule.Datasets, func(i int) bool { return spans[i].Verdict != grading.Skipped }) {
-			skipped := &spans[rule.Datasets[0]]
-			unchecked = cmp.Or(unchecked, fmt.Sprintf("no test of a rule was run (%s: %s)", skipped.Dataset, skipped.Message))
-		} else if why := brokenRule(rule, spans); why != "" {
+		why, whyUnchecked := checkRule(rule, spans)
+		if why != "" {
 			return Broken, why
 		}
+		unchecked = cmp.Or(unchecked, whyUnchecked)
 	}
 	if isPending {
 		return Unjudged, ""
@@ -81,6 +80,23 @@ func wasSaid(rule grading.MessageRule, spans []grading.Span) bool {
 		}
 	}
 	return false
+}
+
+// checkRule also looks at the tests that a rule names, and that were skipped. The format counts those as not accepted.
+func checkRule(rule grading.Rule, spans []grading.Span) (broken, unchecked string) {
+	skipped := slices.DeleteFunc(slices.Clone(rule.Datasets), func(i int) bool { return spans[i].Verdict != grading.Skipped })
+	if len(skipped) < len(rule.Datasets) || len(skipped) == 0 {
+		broken = brokenRule(rule, spans)
+	}
+	switch {
+	case broken != "" || len(skipped) == 0:
+		return broken, ""
+	case slices.Equal(rule.Permitted, []grading.Verdict{grading.AC}):
+		return failureOf(&spans[skipped[0]]), ""
+	case len(rule.Permitted) > 0 || len(skipped) == len(rule.Datasets):
+		return "", "a test of a rule was not run: " + failureOf(&spans[skipped[0]])
+	}
+	return "", ""
 }
 
 // brokenRule returns "" for a rule that is met, or still may be.

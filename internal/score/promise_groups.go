@@ -29,6 +29,8 @@ func (s *scored) check(p *grading.Promise) (standing Standing, why string) {
 	return standing, why
 }
 
+func hasOwnScore(span grading.Span) bool { return span.Score != nil || span.ScoreMultiplier != nil }
+
 func titleOf(group string) string { return cmp.Or(group, "the whole") }
 
 func (s *scored) outOfRange() string {
@@ -79,6 +81,8 @@ func (s *scored) checkShare(share grading.Share) (standing Standing, why string)
 		return Broken, "it earns the full score"
 	case points <= 0 && !s.scoring.Minimize:
 		return Broken, "it earns nothing" + cause
+	case rejected == nil && !slices.ContainsFunc(s.spans, hasOwnScore) && s.scoring.Grader == nil:
+		return Broken, "it passes every test that counts"
 	case !isKnown && rejected == nil:
 		return Unchecked, "it passes every test, and the package states no full score"
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gradestream/internal/blob"
 	"gradestream/internal/grading"
@@ -138,6 +139,9 @@ func (s *Service) planGrading(ctx context.Context, load *loader.Loader, req *Gra
 	}
 	for _, loaded := range problems {
 		planned.Manifest.Problems = append(planned.Manifest.Problems, loaded.Problem)
+	}
+	if answers && slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Scoring != nil && p.Scoring.Grader != nil }) {
+		s.warnf("a package's own grader scores only programs, so answer files get verdicts and no points")
 	}
 	if planned.AreOnePerson(handIns) {
 		s.warnf("the submissions are named after the exercises; if they are one person's, give that folder with --single")

@@ -45,6 +45,7 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 		Name: tree.Name, Limits: r.settings.limits(), FileWriting: r.settings.AllowFileWriting, ValidatorArgs: r.settings.ValidatorFlags.List,
 		SubmitAnswer: r.settings.says("submit-answer"),
 	}}
+	loaded.Findings = ignoredSolutions(tree, c)
 	loaded.ReadValidation = func() (*problem.Validation, error) { return r.readValidation(loaded) }
 	for _, step := range []func(*problem.Problem) error{
 		r.readTimeLimit, r.readValidator, r.readOwnTests, r.readStaticTests, r.readScoring, r.scoreStaticTests,
@@ -55,6 +56,16 @@ func (f Format) Load(tree *intake.Tree) (*problem.Problem, error) {
 		}
 	}
 	return loaded, nil
+}
+
+// ignoredSolutions keeps a submission whose name the format ignores from passing for one that was verified.
+func ignoredSolutions(tree *intake.Tree, kept *contents.Contents) (findings []grading.Finding) {
+	for _, file := range tree.Files {
+		if _, isKept := kept.File(file.Path); !isKept && strings.HasPrefix(file.Path, "submissions/") {
+			findings = append(findings, grading.Finding{Level: grading.NotChecked, Message: file.Path + ": the format ignores such a name"})
+		}
+	}
+	return findings
 }
 
 // LoadTests reads the package's data folder, and none of its settings.

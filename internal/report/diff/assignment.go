@@ -29,6 +29,7 @@ func assignmentCauses(old, current *grading.Problem) (lines []string) {
 	lines = noteChange(lines, "allow processes", before.AllowProcesses, after.AllowProcesses)
 	lines = noteChange(lines, "input_file", orNone(before.InputFile), orNone(after.InputFile))
 	lines = noteChange(lines, "output_file", orNone(before.OutputFile), orNone(after.OutputFile))
+	lines = noteChange(lines, "visible is given", before.ListsVisible, after.ListsVisible)
 	lines = noteChange(lines, "exercise of", orNone(before.ExerciseOf), orNone(after.ExerciseOf))
 	lines = noteChange(lines, "solution", solutionOf(old), solutionOf(current))
 	if old.Reference != nil && current.Reference != nil && solutionOf(old) == solutionOf(current) &&
