@@ -55,11 +55,9 @@ func testNeeds2(problem *grading.Problem, test *grading.Test, hasPrograms bool) 
 	return test.Decoded != nil || test.AnswerCleaned && hasPrograms || problem.ExactNumbers && comparison.HasTolerance()
 }
 
-
 func hasData(program grading.Program) bool {
 	return slices.ContainsFunc(program.Files, func(file grading.SourceFile) bool { return file.AsIs })
 }
-
 
 // ManifestDigest names a manifest by what format 1 holds of it, so that the name is the same in every release.
 func ManifestDigest(manifest *grading.Manifest) string {
