@@ -138,13 +138,27 @@ func (b *browser) choose(filter, value string) {
 		`{ const filter = document.getElementById(%q); filter.value = %q; filter.dispatchEvent(new Event("input", { bubbles: true })); }`, filter, value)))
 }
 
+// await checks after each frame until the page is as wanted, or patience ends. A page that is loading has no frames to give.
+func (b *browser) await(isAsWanted func() bool) bool {
+	b.t.Helper()
+	for end := time.Now().Add(testkit.Patience); time.Now().Before(end); {
+		_, err := chromedp.Run(b.ctx, chromedp.Evaluate[chromedp.Void](`new Promise((done) => requestAnimationFrame(() => done()))`, chromedp.EvalAwaitPromise))
+		if err == nil && isAsWanted() {
+			return true
+		}
+	}
+	return false
+}
+
 // holds checks a condition, which may call $ for the first node that a selector finds.
 func (b *browser) holds(condition string) {
 	b.t.Helper()
-	isTrue, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`(($) => Boolean(`+condition+`))((selector) => document.querySelector(selector))`))
-	must(b.t, err)
-	if !isTrue {
-		b.t.Errorf("not true: %s", condition)
+	var err error
+	if !b.await(func() (isTrue bool) {
+		isTrue, err = chromedp.Run(b.ctx, chromedp.Evaluate[bool](`(($) => Boolean(`+condition+`))((selector) => document.querySelector(selector))`))
+		return err == nil && isTrue
+	}) {
+		b.t.Errorf("not true: %s (%v)", condition, err)
 	}
 }
 
@@ -159,20 +173,21 @@ func (b *browser) hasInView(selector string) {
 
 func (b *browser) reads(selector, want string) {
 	b.t.Helper()
-	testkit.SameText(b.t, b.text(selector), want)
+	if !b.await(func() bool { return b.text(selector) == want }) {
+		b.t.Errorf("%s reads %q, want %q", selector, b.text(selector), want)
+	}
 }
 
 func (b *browser) lists(names string) {
 	b.t.Helper()
-	testkit.SameText(b.t, b.text("#rows .name"), names)
+	b.reads("#rows .name", names)
 }
 
 func (b *browser) shows(selector string, texts ...string) {
 	b.t.Helper()
-	got := b.text(selector)
 	for _, text := range texts {
-		if !strings.Contains(got, text) {
-			b.t.Errorf("%s lacks %q: %q", selector, text, got)
+		if !b.await(func() bool { return strings.Contains(b.text(selector), text) }) {
+			b.t.Errorf("%s lacks %q: %q", selector, text, b.text(selector))
 		}
 	}
 }
