@@ -111,3 +111,10 @@ func sameHandIn(a, b Submission) bool {
 func (f SourceFile) readsAs(earlier SourceFile) bool {
 	return f.Content == earlier.Content || f.FirstHash != "" && f.FirstHash == earlier.Content.Hash
 }
+
+// StoredAlike compares two parts of manifests. It passes over the fields that only a problem which has just been read has.
+func StoredAlike[T any](a, b *T) bool {
+	x, _ := json.Marshal(a) // Plain types always marshal.
+	y, _ := json.Marshal(b)
+	return bytes.Equal(x, y)
+}

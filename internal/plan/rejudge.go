@@ -85,18 +85,18 @@ func (r *Rejudge) addSubmission(ctx context.Context, old *grading.Submission, sp
 	}
 	canStand := submission.Kind == old.Kind && !hasVerdict(spans, grading.Pending)
 	isSelected := (r.Names == nil || r.Names[old.Name]) && (len(r.Verdicts) == 0 || hasVerdict(spans, r.Verdicts...))
-	submission.UpToDate = canStand && !isStale && r.isUnaffected(&submission, spans)
+	mayBeCarried := canStand && (!isSelected || r.OnlyChanged)
+	submission.UpToDate = mayBeCarried && !isStale && r.isUnaffected(&submission, spans)
 	switch {
 	case canStand && !isSelected:
 		r.PassedOver++
 		return r.carry(submission, spans)
-	case r.OnlyChanged && submission.UpToDate:
+	case submission.UpToDate:
 		return r.carry(submission, spans)
 	}
 	if err := r.Close(); err != nil {
 		return err
 	}
-	submission.UpToDate = false
 	r.schedule(submission, nil)
 	r.Judged++
 	if r.OnlyChanged && !isStale && submission.Kind == grading.ProgramPart && submission.Program.Refused == "" {
@@ -186,8 +186,8 @@ func (r *Rejudge) readAgain(ctx context.Context, old grading.Submission) (gradin
 // HasOtherData reports whether a right answer may now be another than before.
 func (r *Rejudge) HasOtherData() bool {
 	return !slices.EqualFunc(r.earlier.Problems, r.Manifest.Problems, func(old, now grading.Problem) bool {
-		return isStoredAlike(&old.Datasets, &now.Datasets) && isStoredAlike(&old.Assignment, &now.Assignment) &&
-			isStoredAlike(old.Validator, now.Validator) && isStoredAlike(old.Scoring, now.Scoring) &&
+		return grading.StoredAlike(&old.Datasets, &now.Datasets) && grading.StoredAlike(&old.Assignment, &now.Assignment) &&
+			grading.StoredAlike(old.Validator, now.Validator) && grading.StoredAlike(old.Scoring, now.Scoring) &&
 			old.Overrides.Match == now.Overrides.Match &&
 			slices.Equal(old.ValidatorArgsFor(&grading.Test{}), now.ValidatorArgsFor(&grading.Test{}))
 	})

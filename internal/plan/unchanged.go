@@ -28,7 +28,7 @@ func (r *Rejudge) unchangedTests(submission *grading.Submission) map[string]bool
 	names := map[string]bool{}
 	r.unchanged[key] = names
 	old, now := &r.earlier.Problems[key.problem], &r.Manifest.Problems[key.problem]
-	if !isStoredAlike(settingsOf(old), settingsOf(now)) {
+	if !grading.StoredAlike(settingsOf(old), settingsOf(now)) {
 		return names
 	}
 	before := map[string]*grading.Dataset{}
@@ -43,9 +43,6 @@ func (r *Rejudge) unchangedTests(submission *grading.Submission) map[string]bool
 	}
 	return names
 }
-
-// isStoredAlike passes over the fields that only a problem which has just been read has.
-func isStoredAlike[T any](a, b *T) bool { return bytes.Equal(wire.Encode(a), wire.Encode(b)) }
 
 // settingsOf is all of a problem that bears on each of its tests. It strikes out what does not,
 // so that a setting which is added later counts as a change until it is known to be none.
@@ -91,7 +88,7 @@ func (r *Rejudge) isUnaffected(submission *grading.Submission, spans []grading.S
 	// A solution of a verifying batch stops at the verdict that it promised, and is now run to its end.
 	wasCutShort := r.earlier.Kind == grading.Verify && hasVerdict(spans, grading.Skipped)
 	old, now := &r.earlier.Problems[submission.Problem], &r.Manifest.Problems[submission.Problem]
-	if wasCutShort || hasVerdict(spans, grading.JE) || !isStoredAlike(old.Scoring, now.Scoring) {
+	if wasCutShort || hasVerdict(spans, grading.JE) || !grading.StoredAlike(old.Scoring, now.Scoring) {
 		return false
 	}
 	unchanged := r.unchangedTests(submission)

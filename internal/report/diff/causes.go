@@ -1,9 +1,7 @@
 package diff
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -113,10 +111,10 @@ func problemCauses(old, current *grading.Problem) []string {
 	lines = noteChange(lines, "output limit", text.Size(before.Output), text.Size(after.Output))
 	lines = noteChange(lines, "compile time limit", before.CompileTime, after.CompileTime)
 	lines = noteChange(lines, "compile memory limit", text.Size(before.CompileMemory), text.Size(after.CompileMemory))
-	if checkerOf(old) == checkerOf(current) && !isStoredAlike(old.Validator, current.Validator) {
+	if checkerOf(old) == checkerOf(current) && !grading.StoredAlike(old.Validator, current.Validator) {
 		lines = append(lines, "checker: the validator's source or limits changed")
 	}
-	if !isStoredAlike(old.StaticValidator, current.StaticValidator) {
+	if !grading.StoredAlike(old.StaticValidator, current.StaticValidator) {
 		lines = append(lines, "checker: the static validator changed")
 	}
 	lines = noteChange(lines, "checker", checkerOf(old), checkerOf(current))
@@ -128,13 +126,6 @@ func problemCauses(old, current *grading.Problem) []string {
 	lines = noteChange(lines, "forgiving", old.Forgiving, current.Forgiving)
 	lines = noteChange(lines, "allowed languages", cmp.Or(strings.Join(old.Languages, ", "), "all"), cmp.Or(strings.Join(current.Languages, ", "), "all"))
 	return noteChange(lines, "file writing", old.FileWriting, current.FileWriting)
-}
-
-// isStoredAlike passes over the fields that only a problem which has just been read has.
-func isStoredAlike[T grading.Validator | grading.Program | grading.StaticTest](a, b *T) bool {
-	x, _ := json.Marshal(a) // Plain types always marshal.
-	y, _ := json.Marshal(b)
-	return bytes.Equal(x, y)
 }
 
 func checkerOf(problem *grading.Problem) string {
@@ -177,7 +168,7 @@ func dataCauses(old, current *grading.Problem) (lines []string) {
 			x, y := before.Test.InUTF8(), after.Test.InUTF8()
 			note(x.Input != y.Input || !slices.Equal(x.Args, y.Args) || !grading.SameFiles(x.Files, y.Files), "data: the input changed in", after.Name)
 			note(x.Answer != y.Answer, "data: the answer changed in", after.Name)
-			note(x.OnlyValidator != y.OnlyValidator || !isStoredAlike(x.Static, y.Static), "checker: another validator or other arguments judge", after.Name)
+			note(x.OnlyValidator != y.OnlyValidator || !grading.StoredAlike(x.Static, y.Static), "checker: another validator or other arguments judge", after.Name)
 			from, to := strings.Join(old.ValidatorArgsFor(x), " "), strings.Join(current.ValidatorArgsFor(y), " ")
 			note(from != to, fmt.Sprintf("checker flags: %s -> %s, in", cmp.Or(from, "none"), cmp.Or(to, "none")), after.Name)
 			for _, cause := range testCauses(old, current, x, y) {

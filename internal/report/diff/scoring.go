@@ -14,7 +14,7 @@ func scoringCauses(old, current *grading.Scoring) []string {
 		return noteChange(nil, "scored by groups", old != nil, current != nil)
 	}
 	lines := noteChange(nil, "the lowest score wins", old.Minimize, current.Minimize)
-	if !isStoredAlike(old.Grader, current.Grader) {
+	if !grading.StoredAlike(old.Grader, current.Grader) {
 		lines = append(lines, "scoring: the grader changed")
 	}
 	before, after := ownRules(old), ownRules(current)
